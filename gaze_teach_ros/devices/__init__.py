@@ -1,0 +1,1 @@
+"""Drivers, written to each device's own protocol."""

@@ -1,0 +1,1 @@
+"""Tobii Pro Glasses 3: live streams, control API and SD-card recordings."""

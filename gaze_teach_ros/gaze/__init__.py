@@ -1,0 +1,1 @@
+"""Clock mapping, pairing of gaze with frames, and the distance metric."""

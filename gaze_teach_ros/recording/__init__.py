@@ -1,0 +1,1 @@
+"""Writing, reading, recovering and importing rosbag2 bags."""

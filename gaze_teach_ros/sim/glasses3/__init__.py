@@ -1,0 +1,1 @@
+"""A Glasses 3 recording unit, emulated at the wire."""

@@ -1,0 +1,1 @@
+"""The protocol, the trial state machine, the journal and the study folder."""
