@@ -1,0 +1,1 @@
+"""Evaluations on the simulated rig. Only this package compares results with simulator truth."""

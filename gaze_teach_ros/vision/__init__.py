@@ -1,0 +1,1 @@
+"""Finding and tracking the target, the destination and the end effector in scene images."""
