@@ -1,0 +1,72 @@
+"""The vocabulary of a block: its states, and the events that move between them."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class _Word(str, Enum):
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class State(_Word):
+    CALIBRATION = "calibration"
+    PRACTICE = "practice"
+    PROFICIENCY = "proficiency"
+    READY = "ready"
+    INSTRUCTION = "instruction"
+    MEASURING = "measuring"
+    SAVING = "saving"
+    REVIEW = "review"  # after the last trial, while a redo is still possible
+    CLOSED = "closed"
+
+
+class Kind(_Word):
+    OPENED = "opened"
+    CALIBRATED = "calibrated"
+    CALIBRATION_FAILED = "calibration_failed"
+    CALIBRATION_SKIPPED = "calibration_skipped"
+    PRACTISED = "practised"
+    PROFICIENT = "proficient"
+    NOT_PROFICIENT = "not_proficient"
+    INSTRUCTION = "instruction"
+    START = "start"
+    GRASP = "grasp"
+    RELEASE = "release"
+    END = "end"
+    SAVED = "saved"
+    INTERRUPTED = "interrupted"
+    SUCCESS = "success"
+    FAILURE = "failure"
+    REDO = "redo"
+    SKIP = "skip"
+    NOTE = "note"
+    REFUSED = "refused"
+    FINISHED = "finished"
+    PAUSED = "paused"
+
+
+TIME_LIMIT = "time limit"  # the text of an END event that nobody asked for
+
+
+@dataclass(frozen=True)
+class Event:
+    """`msg/TrialEvent.msg` without ROS; that file describes the fields."""
+
+    stamp_ns: int
+    kind: str
+    state: str = ""
+    text: str = ""
+    participant: str = ""
+    simulated: bool = False
+    block: int = 0
+    device: str = ""
+    instruction: str = ""
+    trial: int = 0
+    trial_count: int = 0
+    attempt: int = 0
+    target: str = ""
+    destination: str = ""
+    prompt: str = ""
+    bag: str = ""
+    setup: str = ""
