@@ -1,0 +1,165 @@
+"""Every object and both hands, frame after frame."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.vision import detect, hands
+from gaze_teach_ros.vision.appearance import Appearance, Colour, Marker
+from gaze_teach_ros.vision.head_motion import HeadMotion
+from gaze_teach_ros.vision.jpeg import Buffer, Image, decode_reduced
+from gaze_teach_ros.vision.objects import ObjectTrack, update_look_alikes
+from gaze_teach_ros.vision.shapes import Blob, Points, transform, unknown
+
+_COLOUR_WIDTH_PX = 480
+_MARKER_WIDTH_PX = 960  # A marker's cells need finer pixels than a patch of colour.
+_MIN_HEIGHT_PX = 16
+_TOUCHING = np.ones((7, 7), dtype=np.uint8)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One frame, in full-size pixels; NaN marks what is unknown."""
+
+    size_px: tuple[int, int]
+    points: Mapping[str, Points]  # Known even while an object is briefly hidden.
+    seen_centres: Mapping[str, Points]  # Of the part of each object that shows.
+    hands: Points  # Left and right, shape (2, 2).
+    head_step: NDArray[np.float64]  # Carries still points from the previous frame to this one.
+
+
+NOTHING_SEEN = Sighting((0, 0), {}, {}, unknown(2), np.eye(3))
+
+
+class SceneTracker:
+    """Finds things from pixels alone; it knows nothing of trials."""
+
+    def __init__(self, appearances: Mapping[str, Appearance], effector: str) -> None:
+        self._effector_name = effector
+        self._tracks: dict[str, ObjectTrack] = {}
+        self._shape: tuple[int, ...] = ()
+        self._head = HeadMotion()
+        self._hand_centres = unknown(2)
+        self.set_appearances(appearances)
+
+    def set_appearances(self, appearances: Mapping[str, Appearance]) -> None:
+        """Swap models. Objects whose model is unchanged keep their tracks."""
+        if self._effector_name not in appearances:
+            raise GazeTeachError(
+                f"The end effector {self._effector_name!r} has no appearance; add one beside "
+                f"{', '.join(appearances) or 'the objects'}."
+            )
+        self._markers = {a.marker for a in appearances.values() if a.marker is not None}
+        for marker in self._markers:
+            detect.marker_detector(marker.dictionary)  # Fail now, not in a trial.
+        self._effector = appearances[self._effector_name]
+        kept = {n: t for n, t in self._tracks.items() if t.appearance == appearances.get(n)}
+        self._tracks = {
+            name: kept.get(name) or ObjectTrack(appearance)
+            for name, appearance in appearances.items()
+            if name != self._effector_name
+        }
+
+    def update(self, stamp_ns: int, jpeg: Buffer) -> Sighting:
+        decoded = decode_reduced(jpeg, _MARKER_WIDTH_PX if self._markers else _COLOUR_WIDTH_PX)
+        if decoded is None or min(decoded.bgr.shape[:2]) < _MIN_HEIGHT_PX:
+            return NOTHING_SEEN
+        bgr, reduction = decoded.bgr, decoded.reduction
+        size_px = (bgr.shape[1] * reduction, bgr.shape[0] * reduction)
+        shrink = max(1, bgr.shape[1] // _COLOUR_WIDTH_PX)
+        markers = detect.marker_blobs(bgr, self._markers, 1 / shrink)
+        if shrink > 1:
+            small = cv2.resize(
+                bgr, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA
+            )
+            bgr = np.asarray(small, dtype=np.uint8)
+        hand_points, head_step = self._track(stamp_ns, bgr, markers)
+
+        scale = reduction * shrink
+        to_full = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
+        return Sighting(
+            size_px,
+            {name: transform(to_full, track.point) for name, track in self._tracks.items()},
+            {name: transform(to_full, track.seen_centre) for name, track in self._tracks.items()},
+            transform(to_full, hand_points),
+            to_full @ head_step @ np.linalg.inv(to_full),
+        )
+
+    def _track(
+        self, stamp_ns: int, bgr: Image, markers: Mapping[Marker, list[Blob]]
+    ) -> tuple[Points, NDArray[np.float64]]:
+        if bgr.shape != self._shape:
+            self._shape, self._head = bgr.shape, HeadMotion()
+            self._tracks = {n: ObjectTrack(track.appearance) for n, track in self._tracks.items()}
+        hsv, width_px = detect.to_hsv(bgr), bgr.shape[1]
+
+        def blobs_of(look: Colour | Marker) -> list[Blob]:
+            if isinstance(look, Marker):
+                return markers[look]
+            return detect.mask_blobs(detect.colour_mask(hsv, look))
+
+        effector_blobs = blobs_of(_look(self._effector))
+        hand_points = self._find_hands(effector_blobs, width_px)
+        head_step = self._head.update(bgr, effector_blobs[:2])
+        blocked = _blocked(effector_blobs[:2], bgr.shape[:2])
+        for track in self._tracks.values():
+            track.predict(stamp_ns, head_step)
+        for tracks in self._look_alikes():
+            look = _look(tracks[0].appearance)
+            # A marker that can be read at all is whole.
+            whole = isinstance(look, Marker)
+
+            def obstructed(blob: Blob, whole: bool = whole) -> bool:
+                return not whole and bool(blocked[blob.outline[:, 1], blob.outline[:, 0]].any())
+
+            update_look_alikes(tracks, blobs_of(look), stamp_ns, obstructed, width_px)
+        return hand_points, head_step
+
+    def _find_hands(self, blobs: list[Blob], width_px: int) -> Points:
+        marked = self._effector.marker is not None
+        candidates = blobs[:2] if marked else hands.hand_blobs(blobs, width_px)
+        found = hands.left_and_right(candidates, self._hand_centres, width_px)
+        points, self._hand_centres = unknown(2), unknown(2)
+        for side, blob in found.items():
+            self._hand_centres[side] = blob.centre
+            if self._effector.side in (None, ("left", "right")[side]):
+                points[side] = blob.centre if marked else hands.pinch_point(blob, side, width_px)
+        return points
+
+    def _look_alikes(self) -> list[list[ObjectTrack]]:
+        """Each left object with its right twin, and every other object alone."""
+        lefts = [t for t in self._tracks.values() if t.appearance.side == "left"]
+        groups = []
+        for track in self._tracks.values():
+            if track.appearance.side == "right":
+                twin = next((t for t in lefts if _alike(t.appearance, track.appearance)), None)
+                groups.append([track] if twin is None else [lefts.pop(lefts.index(twin)), track])
+            elif track.appearance.side is None:
+                groups.append([track])
+        return groups + [[track] for track in lefts]
+
+
+def _look(appearance: Appearance) -> Colour | Marker:
+    look = appearance.colour or appearance.marker
+    assert look is not None
+    return look
+
+
+def _alike(a: Appearance, b: Appearance) -> bool:
+    """Twins taught by separate clicks have close colours, not equal ones."""
+    if a.colour is None or b.colour is None:
+        return a.marker == b.marker
+    apart_deg = abs((a.colour.hue_deg - b.colour.hue_deg + 180) % 360 - 180)
+    return apart_deg <= max(a.colour.hue_tolerance_deg, b.colour.hue_tolerance_deg)
+
+
+def _blocked(effectors: list[Blob], shape: tuple[int, ...]) -> cv2.typing.MatLike:
+    """Where an object may be cut short: beside a hand, or at the image's edge."""
+    mask = np.ones(shape, dtype=np.uint8)
+    mask[1:-1, 1:-1] = 0
+    cv2.fillPoly(mask, [blob.outline for blob in effectors], (1,))
+    return cv2.dilate(mask, _TOUCHING)
