@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import av
@@ -41,6 +41,15 @@ class Footage:
     size_px: tuple[int, int]
     shots: list[Shot]
     gaze: list[GazeSample]
+
+    def with_lead_in(self, lead_in_s: float) -> "Footage":
+        """Only what a bag holds: nothing from earlier than this before the start."""
+        from_ns = to_ns(self.start_s - lead_in_s)
+        return replace(
+            self,
+            shots=[shot for shot in self.shots if shot.stamp_ns >= from_ns],
+            gaze=[sample for sample in self.gaze if sample[0] >= from_ns],
+        )
 
 
 def to_ns(t_s: float) -> int:

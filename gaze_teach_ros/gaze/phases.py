@@ -22,6 +22,8 @@ _RELEASE_REACH = 0.075  # A utensil is held some way from the part that is put d
 _STILL = 0.008
 _LEFT = 0.014
 _GONE = 0.1
+_PAUSED_PER_S = 0.2
+_LET_GO_NS = 120_000_000  # However long the setting down took, an empty hand leaves at once.
 _SPEED_WINDOW_NS = 50_000_000
 
 
@@ -43,7 +45,7 @@ def find_grasp(stamps_ns: NDArray[np.int64], hand: Path, target: Path) -> Handov
     pause = _last_pause(stamps_ns, hand, _GRASP_REACH)
     if pause is None or not _following(hand, target, pause) > 0.5:
         return None
-    return _handover(stamps_ns, hand, pause)
+    return Handover(_still_ns(stamps_ns, hand, pause)[0], _gone(hand, pause))
 
 
 def find_release(stamps_ns: NDArray[np.int64], hand: Path, target: Path) -> Handover | None:
@@ -52,7 +54,8 @@ def find_release(stamps_ns: NDArray[np.int64], hand: Path, target: Path) -> Hand
     # A target that has vanished, into a cup say, has not followed.
     if pause is None or _following(hand, target, pause) > 0.5:
         return None
-    return _handover(stamps_ns, hand, pause)
+    middle_ns, end_ns = _still_ns(stamps_ns, hand, pause)
+    return Handover(max(middle_ns, end_ns - _LET_GO_NS), _gone(hand, pause))
 
 
 def _last_pause(stamps_ns: NDArray[np.int64], hand: Path, reach: float) -> int | None:
@@ -67,10 +70,11 @@ def _last_pause(stamps_ns: NDArray[np.int64], hand: Path, reach: float) -> int |
         np.searchsorted(stamps_ns, stamps_ns[near] + _SPEED_WINDOW_NS), len(hand) - 1
     )
     travel = distance_px(hand[before], hand[near]) + distance_px(hand[near], hand[after])
-    speed = travel / np.maximum(stamps_ns[after] - stamps_ns[before], 1)
-    pause = int(near[np.nan_to_num(speed, nan=np.inf).argmin()])
+    speed = np.nan_to_num(1e9 * travel / np.maximum(stamps_ns[after] - stamps_ns[before], 1), nan=np.inf)
+    pause = int(near[speed.argmin()])
     left = distance_px(hand[-1], hand[pause]) > _LEFT
-    return pause if left else None
+    still_coming = distance_px(hand[-1], 0.0) < distance_px(hand[pause], 0.0) - _LEFT
+    return pause if left and not still_coming and speed.min() < _PAUSED_PER_S else None
 
 
 def _following(hand: Path, target: Path, pause: int) -> float:
@@ -82,10 +86,11 @@ def _following(hand: Path, target: Path, pause: int) -> float:
     return float((target[-1] - target[seen[-1]]) @ moved / (moved @ moved))
 
 
-def _handover(stamps_ns: NDArray[np.int64], hand: Path, pause: int) -> Handover:
-    """Fingers close or open late in the pause, just before the hand moves off."""
-    away = distance_px(hand, hand[pause])
-    still_ns = stamps_ns[away < _STILL]
-    return Handover(
-        int(np.percentile(still_ns - still_ns[0], 65)) + int(still_ns[0]), bool(away[-1] > _GONE)
-    )
+def _still_ns(stamps_ns: NDArray[np.int64], hand: Path, pause: int) -> tuple[int, int]:
+    """The middle and the end of the pause."""
+    still_ns = stamps_ns[distance_px(hand, hand[pause]) < _STILL]
+    return int(still_ns[len(still_ns) // 2]), int(still_ns[-1])
+
+
+def _gone(hand: Path, pause: int) -> bool:
+    return bool(distance_px(hand[-1], hand[pause]) > _GONE)

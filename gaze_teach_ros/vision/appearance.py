@@ -44,7 +44,7 @@ class Marker(_Frozen):
     @model_validator(mode="before")
     @classmethod
     def _from_bare_id(cls, given: object) -> object:
-        return {"id": given} if isinstance(given, int) else given
+        return {"id": given} if isinstance(given, int | str) else given
 
     @model_validator(mode="after")
     def _in_dictionary(self) -> "Marker":

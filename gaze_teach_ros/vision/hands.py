@@ -10,12 +10,17 @@ from gaze_teach_ros.vision.shapes import Blob, Points, unknown
 
 LEFT, RIGHT = 0, 1
 
-# Sizes are in image widths.
+# Sizes are in image widths, for an adult's hand at arm's length from the Glasses 3.
 _MIN_SIDE = 0.025
-_MIN_GAP_DEPTH = 0.02
+_MIN_GAP_DEPTH = 0.015
+_MAX_SPAN = 0.11
+_FRONT = 0.06  # The gap between the fingers is no farther than this behind their tips.
 _FINGERTIP = 0.012
-_INWARD_RAD = 0.7
-_PULL_BACK = 0.006
+_PULL_BACK = 0.01
+_HANG = 0.01  # Fingertips hang below the knuckles, which make the outline.
+
+_INWARD_RAD = 0.8
+_MIN_DEPTH_PER_SPAN = 0.5  # A shallower hollow is a wrist.
 
 
 def hand_blobs(blobs: Sequence[Blob], width_px: int) -> list[Blob]:
@@ -37,23 +42,23 @@ def left_and_right(blobs: Sequence[Blob], last_centres: Points, width_px: int) -
 def pinch_point(blob: Blob, side: int, width_px: int) -> Points:
     """Midway across the gap between thumb and fingers or, once they meet, just inside their tips."""
     outline = blob.outline.astype(np.float64)
-    root = _root(blob, width_px)
+    root = _root(blob, width_px, lean=-0.7 if side == LEFT else 0.7)
     reach = outline[np.linalg.norm(outline - root, axis=1).argmax()] - root
     # Thumbs face each other, so a pinch points inwards from the line of the arm.
     angle_rad = math.atan2(reach[1], reach[0]) + (_INWARD_RAD if side == LEFT else -_INWARD_RAD)
     ahead = np.array([math.cos(angle_rad), math.sin(angle_rad)])
-    gap = _gap_middle(blob, ahead, width_px)
-    if np.isfinite(gap).all():
-        return gap
-    along = outline @ ahead
-    tips = outline[along >= along.max() - _FINGERTIP * width_px]
-    return np.asarray(tips.mean(axis=0) - _PULL_BACK * width_px * ahead)
+    point = _gap_middle(blob, ahead, width_px)
+    if np.isnan(point).any():
+        along = outline @ ahead
+        tips = outline[along >= along.max() - _FINGERTIP * width_px]
+        point = tips.mean(axis=0) - _PULL_BACK * width_px * ahead
+    return point + np.array([0.0, _HANG * width_px])
 
 
-def _root(blob: Blob, width_px: int) -> Points:
-    """Seen from the head, an arm comes from below."""
-    rows = blob.outline[:, 1]
-    return np.asarray(blob.outline[rows >= rows.max() - 0.02 * width_px].mean(axis=0))
+def _root(blob: Blob, width_px: int, lean: float = 0.0) -> Points:
+    """Seen from the head, an arm comes from below, and by `lean` from the right."""
+    back_px = blob.outline @ np.array([lean, 1.0])
+    return np.asarray(blob.outline[back_px >= back_px.max() - 0.02 * width_px].mean(axis=0))
 
 
 def _gap_middle(blob: Blob, ahead: Points, width_px: int) -> Points:
@@ -68,10 +73,10 @@ def _gap_middle(blob: Blob, ahead: Points, width_px: int) -> Points:
         hollow = outline.take(np.arange(first, last + 1), axis=0, mode="wrap")
         middle, across = (hollow[0] + hollow[-1]) / 2, hollow[-1] - hollow[0]
         span_px = math.hypot(*across)
-        if span_px == 0 or middle @ ahead < front_px - 0.05 * width_px:
+        if not 0 < span_px < _MAX_SPAN * width_px or middle @ ahead < front_px - _FRONT * width_px:
             continue
         normal = np.array([across[1], -across[0]]) / span_px
         depth_px = np.abs((hollow - middle) @ normal).max()
-        if depth_px > max(best_depth_px, 0.35 * span_px):
+        if depth_px > max(best_depth_px, _MIN_DEPTH_PER_SPAN * span_px):
             best, best_depth_px = middle, depth_px
     return best

@@ -12,7 +12,7 @@ from gaze_teach_ros.vision.appearance import PointKind
 Points = NDArray[np.float64]  # Shape (2,) or (n, 2), x then y.
 Outline = NDArray[np.int32]  # Shape (n, 2).
 
-_HANDLE_MIDDLE = 0.32  # Of a utensil's length, from the end of its handle.
+_HANDLE_MIDDLE = 0.37  # Of a utensil's length from its handle's end, which is nearer so larger.
 _OPENING_DEPTH = 0.6  # Of a cup's width: how tall its rim looks to someone seated before it.
 
 
