@@ -3,6 +3,7 @@ glasses:
   address: ""            # the recording unit; 192.168.75.51 on its own Wi-Fi
   api_port: 80
   rtsp_port: 8554
+  start_timeout_s: 5     # how long a start waits for them
   backup: true           # also record each block to the SD card
   audio: false           # let that backup hold sound
   jpeg_quality: 85

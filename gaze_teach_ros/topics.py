@@ -23,6 +23,8 @@ RECORDED = {
     DIAGNOSTICS: "diagnostic_msgs/msg/DiagnosticArray",
 }
 
+TYPES = RECORDED | {RECORDER_STATUS: "gaze_teach_ros/msg/RecorderStatus"}
+
 # Late subscribers to these get the recent past too.
 LATCHED = frozenset({EVENT, PEDAL})
 

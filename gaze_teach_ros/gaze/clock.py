@@ -1,5 +1,6 @@
 """Maps a device's clock onto the host's, with drift, from round trips."""
 
+import time
 from collections import deque
 from typing import NamedTuple
 
@@ -9,6 +10,19 @@ _WINDOW = 240  # round trips
 _LIKELY_DRIFT = 100e-6  # a quartz's; keeps the first few round trips from tilting the line
 _RESOLUTION_S = 100e-6
 _STEP_NS = 50 * 10**6
+
+
+_wall_offset_ns = time.time_ns() - time.monotonic_ns()
+
+
+def wall_offset_ns() -> int:
+    """Wall time less monotonic time. It changes only when the system clock is stepped."""
+    global _wall_offset_ns
+    before_ns, wall_ns, after_ns = time.monotonic_ns(), time.time_ns(), time.monotonic_ns()
+    offset_ns = wall_ns - (before_ns + after_ns) // 2
+    if abs(offset_ns - _wall_offset_ns) > after_ns - before_ns + 100_000:
+        _wall_offset_ns = offset_ns
+    return _wall_offset_ns
 
 
 class RoundTrip(NamedTuple):
@@ -55,3 +69,14 @@ class ClockMap:
         )
         self._line = (trip.device_ns, trip.sent_ns + round(offset_s * 1e9), float(drift))
         self._trips = trips
+
+
+class Stamper:
+    """Numbers a stream's messages, and turns their monotonic times into rising wall times."""
+
+    def __init__(self) -> None:
+        self._last_ns, self._count = -(2**62), 0
+
+    def next(self, monotonic_ns: int) -> tuple[int, int]:
+        self._last_ns, self._count = max(monotonic_ns, self._last_ns + 1), self._count + 1
+        return self._last_ns + wall_offset_ns(), self._count - 1

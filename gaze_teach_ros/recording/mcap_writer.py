@@ -2,7 +2,8 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from mcap.writer import CompressionType, Writer
@@ -60,3 +61,18 @@ class McapBagWriter(McapFile):
     def close(self) -> None:
         super().close()
         write_metadata([self.tally])
+
+
+def write_bag(bag: Path, topics: Sequence[Topic], records: Iterable[Record]) -> FileTally:
+    """Write a new bag that appears whole or not at all."""
+    bag.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial", dir=bag.parent) as scratch:
+        writer = McapBagWriter(Path(scratch, bag.name), topics)
+        try:
+            for record in records:
+                writer.write(record)
+            writer.close()
+        finally:
+            writer.abandon()
+        Path(scratch, bag.name).rename(bag)
+    return writer.tally

@@ -10,6 +10,10 @@ import rosbag2_py
 from gaze_teach_ros.recording.bag import Record, Topic
 
 
+def storage_plugins() -> list[str]:
+    return sorted(rosbag2_py.get_registered_writers())
+
+
 @contextlib.contextmanager
 def _as_os_error() -> Iterator[None]:
     try:

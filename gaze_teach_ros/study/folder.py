@@ -49,6 +49,11 @@ class StudyFolder:
             raise GazeTeachError(f"{self.path} was made by a newer gaze_teach_ros: upgrade")
         return yaml_files.validate(FrozenStudy, content, self._study_file)
 
+    def require_frozen(self) -> FrozenStudy:
+        if (frozen := self.frozen()) is None:
+            raise GazeTeachError(f"{self.path} is no study folder: it has no study.yaml")
+        return frozen
+
     def freeze(self, study: Study, simulated: bool) -> None:
         """Store the protocol. It may change only until the first participant has begun."""
         frozen = self.frozen()
@@ -84,7 +89,11 @@ class StudyFolder:
         return next(same, self.path / participant)
 
     def journal(self, participant: str) -> Journal:
-        return Journal(self.participant_dir(participant) / _JOURNAL)
+        return self.journal_in(self.participant_dir(participant))
+
+    @staticmethod
+    def journal_in(participant_dir: Path) -> Journal:
+        return Journal(participant_dir / _JOURNAL)
 
     def lock(self, participant: str) -> FolderLock:
         folder = self.participant_dir(participant)

@@ -1,0 +1,71 @@
+"""Which ROS domain a run takes, and the environment that keeps it there."""
+
+import contextlib
+import os
+import socket
+import sys
+from pathlib import Path
+
+from gaze_teach_ros import resources
+from gaze_teach_ros.errors import GazeTeachError
+
+_SIMULATED_DOMAINS = range(215, 232)  # their ports lie above Linux's ephemeral range
+_PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+_WAYS_OUT = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "CYCLONEDDS_URI", _PROFILE)
+
+
+def ambient_domain() -> int:
+    typed = os.environ.get("ROS_DOMAIN_ID") or "0"
+    if not typed.isdecimal():
+        raise GazeTeachError(f"ROS_DOMAIN_ID is {typed!r}: set it to a number, or unset it")
+    return int(typed)
+
+
+def claim(held: contextlib.ExitStack, domain: int) -> int:
+    """Two of our graphs in one domain would write each other's trials."""
+    if not _try_to_claim(held, domain):
+        raise GazeTeachError(f"another run is using ROS domain {domain}: stop that one first")
+    return domain
+
+
+def claim_unused(held: contextlib.ExitStack) -> int:
+    for domain in _SIMULATED_DOMAINS:
+        if domain != ambient_domain() and not _has_nodes(domain) and _try_to_claim(held, domain):
+            return domain
+    raise GazeTeachError("every ROS domain for simulation is in use: stop some runs")
+
+
+def environment(domain: int, subnet: bool = False, simulated: bool = False) -> dict[str, str]:
+    inherited = {k: v for k, v in os.environ.items() if not (simulated and k in _WAYS_OUT)}
+    defaults = {
+        "AMENT_PREFIX_PATH": sys.prefix,  # where the ROS wheels install
+        _PROFILE: str(resources.config_file("fastdds.xml")),
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "OPENCV_FOR_THREADS_NUM": "1",
+    }
+    forced = {
+        "GAZE_TEACH_LAUNCHER": str(os.getpid()),
+        "PYTHONSAFEPATH": "1",
+        "ROS_DOMAIN_ID": str(domain),
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET" if subnet else "LOCALHOST",
+    }
+    if resources.ros_distro() == "humble":
+        forced["ROS_LOCALHOST_ONLY"] = "0" if subnet else "1"
+    return defaults | inherited | forced
+
+
+def _try_to_claim(held: contextlib.ExitStack, domain: int) -> bool:
+    lock = held.enter_context(socket.socket(socket.AF_UNIX))
+    try:
+        lock.bind(f"\0gaze_teach_ros.domain{domain}")  # abstract, so it dies with this process
+    except OSError:
+        return False
+    return True
+
+
+def _has_nodes(domain: int) -> bool:
+    """DDS gives each domain 250 UDP ports."""
+    sockets = Path("/proc/net/udp").read_text().splitlines()[1:]
+    ports = (int(line.split()[1].partition(":")[2], 16) for line in sockets)
+    return any((port - 7400) // 250 == domain for port in ports)

@@ -1,0 +1,104 @@
+"""One participant's sitting: checks all that can be checked before a node starts."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from gaze_teach_ros import yaml_files
+from gaze_teach_ros.bringup.request import Request
+from gaze_teach_ros.bringup.rig import Rig, load_rig
+from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.recording import reader
+from gaze_teach_ros.recording.recorder import disk_obstacle
+from gaze_teach_ros.recording.recover import recover_bag
+from gaze_teach_ros.study.folder import StudyFolder
+from gaze_teach_ros.study.protocol import PRESETS, Block, Study, load_study
+
+
+@dataclass(frozen=True)
+class Sitting:
+    request: Request
+    rig: Rig
+    study: Study
+    folder: StudyFolder
+    participant_dir: Path
+    order: str
+    condition: str  # one of the study's devices; empty for all of them
+
+    @property
+    def participant(self) -> str:
+        return self.participant_dir.name
+
+    def unfinished_blocks(self) -> list[Block]:
+        return self.folder.unfinished_blocks(self.study, self.participant)
+
+    def next_block(self) -> Block:
+        blocks = [b for b in self.unfinished_blocks() if self.condition in ("", b.device)]
+        if not blocks:
+            raise GazeTeachError(
+                f"{self.participant} has already finished every {self.condition or 'planned'} "
+                f"block of {self.folder.path}: check the participant id"
+            )
+        return blocks[0]
+
+    def notices(self, block: Block) -> list[str]:
+        """Mends what a crash left, and says so; and says if `block` is out of its order."""
+        bags = [path for path in self.participant_dir.glob("block*") if reader.storage_files(path)]
+        notices = [
+            f"Recovered {bag.name}: {recover_bag(bag)} messages."
+            for bag in sorted(bags)
+            if reader.listed_files(bag) is None
+        ]
+        if (due := self.unfinished_blocks()[0]) != block:
+            notices.append(
+                f"Out of order: {self.participant} has the {self.order} order, in which "
+                f"block {due.number} ({due.device}) comes before this block {block.number}."
+            )
+        return notices
+
+
+def open_sitting(request: Request, held: contextlib.ExitStack) -> Sitting:
+    """`held` keeps the participant locked against other runs."""
+    rig = _rig(request)
+    study, folder = _study(request)
+    condition = request.condition and yaml_files.choose(request.condition, study.devices, "condition")
+    if not (request.participant or request.sim):
+        raise GazeTeachError("name the participant, as in --participant P01 (participant:=P01)")
+    participant = request.participant or folder.simulated_participant(study, condition or None)
+    participant_dir = folder.participant_dir(participant)
+    try:
+        folder.freeze(study, request.sim)
+        held.callback(folder.lock(participant).close)
+    except OSError as error:
+        raise GazeTeachError(f"cannot write to {folder.path}: {error.strerror}") from None
+    held.callback(_remove_if_empty, participant_dir)
+    if obstacle := disk_obstacle(participant_dir, rig.recorder.min_free_mb):
+        raise GazeTeachError(obstacle)
+    order = folder.order_of(study, participant)
+    return Sitting(request, rig, study, folder, participant_dir, order, condition)
+
+
+def _rig(request: Request) -> Rig:
+    if not request.sim and (request.by_hand or request.sim_domain is not None):
+        raise GazeTeachError("--by-hand and --sim-domain go with --sim: add it, or leave them out")
+    rig = load_rig(request.rig)
+    if request.address:
+        rig = rig.changed("glasses", address=request.address)
+    return rig.changed("pedal", device=request.pedal) if request.pedal else rig
+
+
+def _study(request: Request) -> tuple[Study, StudyFolder]:
+    out = request.out and request.out.expanduser()
+    if out and not request.study and (frozen := StudyFolder(out).frozen()):
+        return frozen.study, StudyFolder(out)
+    study = load_study(request.study or _preset_with(request.condition))
+    return study, StudyFolder(out or Path("bags", study.name + "-sim" * request.sim))
+
+
+def _preset_with(condition: str) -> str:
+    return PRESETS[1] if condition.lower().startswith("hmd") else PRESETS[0]
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()

@@ -1,0 +1,87 @@
+"""`gaze-teach run`."""
+
+import contextlib
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from gaze_teach_ros.cli.output import show, with_progress
+from gaze_teach_ros.errors import GazeTeachError
+
+if TYPE_CHECKING:
+    from gaze_teach_ros.bringup.sitting import Sitting
+    from gaze_teach_ros.study.protocol import Block
+
+
+def run(
+    context: typer.Context,
+    condition: Annotated[str, typer.Argument(help="Such as wearable. Omit it for every block.")] = "",
+    participant: Annotated[str, Option(help="The participant's id, such as P01.")] = "",
+    study: Annotated[str, Option(help="embodiment, visual, or a YAML file.")] = "",
+    out: Annotated[Path | None, Option(help="The study's folder [default: bags/STUDY].")] = None,
+    trials: Annotated[int | None, Option(min=1, help="Pause after this many trials.")] = None,
+    rig: Annotated[Path | None, Option(help="The lab's hardware, as in config/rig.yaml.")] = None,
+    address: Annotated[str, Option(help="The glasses' IP address or host name.")] = "",
+    pedal: Annotated[str, Option(help="auto, a USB id, a device path, or keyboard.")] = "",
+    sim: Annotated[bool, Option("--sim", help="Use the simulated rig.")] = False,
+    by_hand: Annotated[bool, Option("--by-hand", help="With --sim, be the operator.")] = False,
+    seed: Annotated[int, Option(help="Varies the simulated participants.")] = 0,
+    sim_domain: Annotated[int | None, Option(help="The simulated run's ROS domain.")] = None,
+) -> None:
+    """Run a participant's next unfinished block of a condition, or their whole sitting."""
+    if sys.platform != "linux":
+        raise GazeTeachError("running a study needs ROS 2 on Linux")
+    from gaze_teach_ros import yaml_files
+    from gaze_teach_ros.bringup.request import Request
+    from gaze_teach_ros.bringup.sitting import open_sitting
+
+    given = {name: value for name, value in context.params.items() if value is not None}
+    with contextlib.ExitStack() as held:
+        sitting = open_sitting(yaml_files.validate(Request, given, ""), held)
+        while True:
+            block = sitting.next_block()
+            _run_block(sitting, block)
+            _summarise(sitting, block)
+            left = sitting.unfinished_blocks()
+            if condition or not left or block in left:
+                return
+
+
+def _run_block(sitting: "Sitting", block: "Block") -> None:
+    from gaze_teach_ros.bringup.conditions import block_graph
+    from gaze_teach_ros.bringup.runner import ExplainedError, run_graph
+
+    with contextlib.ExitStack() as held:
+        graph = block_graph(sitting, block, held)
+        for notice in graph.notices:
+            print(notice, flush=True)
+        try:
+            run_graph(graph)
+        except ExplainedError:
+            raise typer.Exit(1) from None
+        except KeyboardInterrupt:
+            print("Stopped. Run the same command to resume.", file=sys.stderr)
+            raise typer.Exit(130) from None
+
+
+def _summarise(sitting: "Sitting", block: "Block") -> None:
+    from gaze_teach_ros.analysis.overlay import write_overlay
+    from gaze_teach_ros.analysis.trials import trial_table
+    from gaze_teach_ros.recording.trial_bag import read_trial
+    from gaze_teach_ros.study.progress import BlockProgress
+
+    progress = BlockProgress.of(sitting.folder.journal(sitting.participant).events, block.number)
+    folder = sitting.participant_dir
+    bags = sorted(folder / attempt.bag for attempt in progress.attempts if attempt.counts)
+    trials = [read_trial(bag) for bag in bags if bag.exists()]
+    if not trials:
+        return
+    show(trial_table(trials))
+    print(f"Bags:  {folder}", flush=True)
+    if sitting.request.sim:
+        video = folder / f"overlay_block{block.number}.mp4"
+        write_overlay(with_progress(trials, "Drawing the gaze overlay"), video)
+        print(f"Video: {video}")

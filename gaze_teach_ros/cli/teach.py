@@ -1,0 +1,37 @@
+"""`gaze-teach teach`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gaze_teach_ros.errors import GazeTeachError
+
+
+def parse_point(typed: str) -> tuple[float, float]:
+    number = r"(-?[0-9]+(?:\.[0-9]+)?)"
+    if not (match := re.fullmatch(rf"[( ]*{number} *[,; ] *{number}[) ]*", typed)):
+        raise GazeTeachError(f"{typed!r} is no point: give X,Y in pixels, such as 410,265")
+    return float(match[1]), float(match[2])
+
+
+def teach(
+    name: Annotated[str, Argument(metavar="OBJECT", help="One of the study's objects, or hand.")],
+    image: Annotated[Path, Argument(help="A snapshot; the s key saves one during a run.")],
+    point: Annotated[str, Option(help="X,Y of a pixel on the object.")],
+    out: Annotated[Path, Option(help="The study's folder.")],
+) -> None:
+    """Re-teach an object's colour. A running block uses it from the next trial on."""
+    from gaze_teach_ros import yaml_files
+    from gaze_teach_ros.study.folder import StudyFolder
+    from gaze_teach_ros.video import decode_jpeg
+    from gaze_teach_ros.vision.teach import teach_colour
+
+    folder = StudyFolder(out)
+    known = folder.require_frozen().study.appearance | folder.taught_appearances()
+    name = yaml_files.choose(name, known, "object")
+    if (bgr := decode_jpeg(image.read_bytes())) is None:
+        raise GazeTeachError(f"{image} is no picture: give a JPEG or PNG")
+    taught = known[name].with_colour_of(teach_colour(bgr, *parse_point(point)))
+    print(f"Taught {name}, in {folder.teach(name, taught)}")

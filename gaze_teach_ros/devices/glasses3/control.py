@@ -1,0 +1,129 @@
+"""Everything that goes through the Glasses 3's API: set-up, clock, health and calibration."""
+
+import asyncio
+import contextlib
+import itertools
+import time
+from typing import Any
+
+from gaze_teach_ros.devices.glasses3 import api
+from gaze_teach_ros.devices.glasses3.backup import Backup
+from gaze_teach_ros.devices.glasses3.settings import GlassesSettings
+from gaze_teach_ros.devices.glasses3.timebase import Timebase
+from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.gaze.clock import RoundTrip
+from gaze_teach_ros.health import Health, Level
+
+CALIBRATION_DEADLINE_S = 15.0
+_SYNC_TAG = "gaze_teach_sync"
+_PERIOD_S, _FIRST_PERIOD_S, _FIRST_ROUNDS = 0.5, 0.04, 16
+_ROUNDS_PER_STATUS = 10
+_RETRY_S = 0.25
+_STATUS = (
+    "/system.version",
+    "/system/battery.level",
+    "/system/battery.state",
+    "/system/storage.card-state",
+    "/system/storage.space-state",
+)
+
+
+class Control:
+    """Run its coroutines on one event loop."""
+
+    def __init__(self, settings: GlassesSettings, timebase: Timebase) -> None:
+        self.problem = "not connected yet"
+        self.has_connected = False
+        self.backup = Backup()
+        self._settings, self._timebase = settings, timebase
+        self._unit: api.Connection | None = None
+        self._status: dict[str, Any] = {}
+        self._backup_turn = asyncio.Lock()
+
+    async def run(self) -> None:
+        url = self._settings.url("ws", self._settings.api_port, "/websocket")
+        while True:
+            try:
+                async with api.connect(url) as unit:
+                    await self._attend(unit)
+            except GazeTeachError as error:
+                self.problem = str(error)
+            self._unit = None
+            await asyncio.sleep(_RETRY_S)
+
+    async def calibrate(self) -> None:
+        if self._unit is None:
+            raise GazeTeachError(f"the glasses are not connected ({self.problem})")
+        if await self._unit.get("/system/storage.space-state") == "verylow":
+            raise GazeTeachError("the SD card is full, which can hang a calibration: clear it")
+        if not await self._unit.post("/calibrate!run", [], CALIBRATION_DEADLINE_S):
+            raise GazeTeachError("the glasses found no calibration card, or no eyes: try again")
+
+    async def finish(self) -> None:
+        await self._backup_turn.acquire()  # for good, so that nothing starts another recording
+        with contextlib.suppress(GazeTeachError):
+            if self._unit:
+                await self.backup.finish(self._unit)
+
+    def health(self) -> list[Health]:
+        if self.problem:
+            return [Health("glasses", Level.ERROR, f"reconnecting: {self.problem}")]
+        status = self._status
+        charge = float(status.get("/system/battery.level") or 0)
+        low = status.get("/system/battery.state") in ("low", "verylow")
+        battery = f"{charge:.0%}" + (": change it before the next block" if low else "")
+        firmware = {"firmware": status.get("/system.version", "")}
+        reports = [
+            Health("glasses", Level.OK, "connected", firmware),
+            Health("battery", Level.WARN if low else Level.OK, battery, {"level": charge}),
+        ]
+        if self._settings.backup:
+            card, space = (status.get(f"/system/storage.{key}-state") for key in ("card", "space"))
+            problem = self.backup.problem
+            if card != "available":
+                problem = f"no backup is being recorded: the SD card is {card}"
+            elif space in ("low", "verylow"):
+                problem = "the SD card is nearly full"
+            reports.append(Health("backup", Level.WARN if problem else Level.OK, problem or "ready"))
+        return reports
+
+    async def _attend(self, unit: api.Connection) -> None:
+        await unit.post("/settings.gaze-overlay", False)  # it would be burnt into the video
+        if not await unit.post("/settings.mute-audio", not self._settings.audio):
+            if await unit.get("/settings.mute-audio") == self._settings.audio:
+                raise GazeTeachError("the microphone setting was refused: stop their recording")
+        await unit.subscribe("/rudimentary:event", self._on_event)
+        for number in itertools.count():
+            if number % _ROUNDS_PER_STATUS == 0:
+                for path in _STATUS:
+                    with contextlib.suppress(api.RejectedError):
+                        self._status[path] = await unit.get(path)
+            self._unit, self.problem, self.has_connected = unit, "", True
+            with contextlib.suppress(api.RejectedError):
+                await self._synchronise(unit)
+            if self._settings.backup:
+                await self._keep_backup(unit)
+            hurry = number < _FIRST_ROUNDS
+            await asyncio.sleep(_FIRST_PERIOD_S if hurry else _PERIOD_S)
+
+    async def _keep_backup(self, unit: api.Connection) -> None:
+        async with self._backup_turn:
+            try:
+                await self.backup.keep_up(unit)
+            except api.RejectedError as error:
+                self.backup.problem = str(error)
+
+    async def _synchronise(self, unit: api.Connection) -> None:
+        await unit.post("/rudimentary!keepalive", [])
+        # As text, since the unit's JSON may keep no more digits than a double has.
+        await unit.post("/rudimentary!send-event", [_SYNC_TAG, {"sent": str(time.monotonic_ns())}])
+        match await unit.get("/rudimentary.gaze-sample"):
+            case {"timestamp": int() | float() as t_s, **rest}:
+                self._timebase.polled(rest.get("data", rest), round(t_s * 1e9))
+
+    def _on_event(self, body: list[Any]) -> None:
+        answered_ns = time.monotonic_ns()
+        if body[1]["tag"] == _SYNC_TAG:
+            sent_ns = int(body[1]["object"]["sent"])
+            if 0 <= answered_ns - sent_ns < api.DEADLINE_S * 1e9:  # else another host sent it
+                self._timebase.api_clock.add(RoundTrip(round(body[0] * 1e9), sent_ns, answered_ns))

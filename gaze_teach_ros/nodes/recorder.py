@@ -1,0 +1,63 @@
+"""Writes one bag for each attempt at a trial."""
+
+import functools
+import shutil
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+from gaze_teach_ros import topics
+from gaze_teach_ros.health import Health, Level
+from gaze_teach_ros.msg import RecorderStatus, StreamReport
+from gaze_teach_ros.nodes.base import GraphNode, run
+from gaze_teach_ros.nodes.convert import header
+from gaze_teach_ros.recording.bag import Record
+from gaze_teach_ros.recording.recorder import TICK_PERIOD_S, RecorderSettings, TrialRecorder
+from gaze_teach_ros.recording.writers import choose_writer
+
+
+class RecorderParameters(RecorderSettings):
+    folder: Path
+    streams: tuple[str, ...]
+
+
+class RecorderNode(GraphNode):
+    def __init__(self) -> None:
+        super().__init__("recorder")
+        settings = self._settings = self.read_settings(RecorderParameters)
+        open_writer = choose_writer(settings.writer, settings.storage)
+        self._recorder = TrialRecorder(settings.folder, settings.streams, settings, open_writer)
+        self._status = self.publisher(topics.RECORDER_STATUS)
+        for topic in topics.RECORDED:
+            self.subscribe(topic, functools.partial(self._receive, topic), raw=True)
+        self.create_timer(TICK_PERIOD_S, self._tick)
+        self.report_health(self._health)
+
+    def close(self) -> None:
+        self._recorder.close("the run was stopped")
+
+    def _receive(self, topic: str, data: bytes) -> None:
+        self._recorder.receive(Record(topic, time.time_ns(), data))
+
+    def _tick(self) -> None:
+        now_ns = time.time_ns()
+        self._recorder.tick(now_ns)
+        closed = self._recorder.closed
+        status = RecorderStatus(
+            header=header(now_ns),
+            obstacle=self._recorder.obstacle(now_ns),
+            closed_bag=closed.name,
+            error=closed.error,
+            streams=[StreamReport(**asdict(report)) for report in closed.streams],
+        )
+        self._status.publish(status)
+
+    def _health(self) -> list[Health]:
+        free_mb = shutil.disk_usage(self._settings.folder).free // 2**20
+        margin = free_mb / self._settings.min_free_mb
+        level = Level.ERROR if margin < 1 else Level.WARN if margin < 4 else Level.OK
+        return [Health("disk", level, f"{free_mb / 1024:.1f} GB free", {"free_mb": free_mb})]
+
+
+if __name__ == "__main__":
+    run(RecorderNode, "recorder")

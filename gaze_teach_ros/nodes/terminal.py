@@ -1,0 +1,115 @@
+"""Shows the instruction and takes the operator's keys. With no terminal, it prints events."""
+
+import contextlib
+import time
+from typing import Any
+
+from rich.console import Console
+from rich.live import Live
+from std_srvs.srv import Trigger
+
+from gaze_teach_ros import topics
+from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.health import Health, Level
+from gaze_teach_ros.msg import PedalPress
+from gaze_teach_ros.nodes.base import GraphNode, run
+from gaze_teach_ros.nodes.convert import header, to_event, to_health
+from gaze_teach_ros.srv import OperatorAction
+from gaze_teach_ros.study.events import Event
+from gaze_teach_ros.terminal import screen
+from gaze_teach_ros.terminal.keys import KEYS, Command, KeyReader
+from gaze_teach_ros.terminal.tty import Terminal
+from gaze_teach_ros.yaml_files import Settings
+
+_KEY_SPACE = 57
+_STARTING_S = 8.0  # parts come up one by one, and complain until they have
+
+
+class TerminalParameters(Settings):
+    keyboard_pedal: bool = False
+
+
+class TerminalNode(GraphNode):
+    def __init__(self) -> None:
+        super().__init__("terminal")
+        keyboard_pedal = self.read_settings(TerminalParameters).keyboard_pedal
+        self._event: Event | None = None
+        self._health: dict[str, Health] = {}
+        self._logged_levels: dict[str, Level] = {}
+        self._started_s = time.monotonic()
+        self._keys = KeyReader()
+        self._console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self._live: Live | None = None
+        self._opened = contextlib.ExitStack()
+        self._pedal = self.publisher(topics.PEDAL) if keyboard_pedal else None
+        try:
+            self._take_over(Terminal())
+        except OSError:
+            if keyboard_pedal:
+                raise GazeTeachError("the keyboard can be the pedal only in a terminal") from None
+        self.subscribe(topics.EVENT, self._on_event)
+        self.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._opened.close()
+
+    def _take_over(self, terminal: Terminal) -> None:
+        self._opened.callback(terminal.close)
+        self._console = Console(file=terminal.output, markup=False, highlight=False, emoji=False)
+        live = Live(console=self._console, auto_refresh=False, transient=True, redirect_stderr=False)
+        self._live = self._opened.enter_context(live)
+        self._snapshot = self.create_client(Trigger, topics.SNAPSHOT_SERVICE)
+        self._actions = {
+            action: self.create_client(OperatorAction, topics.action_service(action))
+            for action in set(KEYS.values()) - {"pedal", "snapshot"}
+        }
+        self.create_timer(0.02, lambda: self._on_keys(terminal.read()))
+
+    def _on_keys(self, characters: str) -> None:
+        for command in self._keys.feed(characters, time.monotonic()):
+            self._send(command)
+        if characters:
+            self._draw()
+
+    def _send(self, command: Command) -> None:
+        if command.action == "pedal":
+            if self._pedal:
+                self._pedal.publish(PedalPress(header=header(), key_code=_KEY_SPACE))
+            return
+        if command.action == "snapshot":
+            client, request = self._snapshot, Trigger.Request()
+        else:
+            client = self._actions[command.action]
+            request = OperatorAction.Request(text=command.text, trial=command.trial)
+        if client.service_is_ready():
+            client.call_async(request).add_done_callback(self._on_answer)
+        else:
+            self._console.print("still starting: press it again in a moment")
+
+    def _on_answer(self, answer: Any) -> None:
+        if message := answer.result().message:
+            self._console.print(message, style="yellow")
+
+    def _on_event(self, message: Any) -> None:
+        self._event = to_event(message)
+        self._draw()
+        self._console.print(screen.log_line(self._event))
+
+    def _on_diagnostics(self, message: Any) -> None:
+        for health in to_health(message):
+            self._health[health.name] = health
+            changed = health.level != self._logged_levels.get(health.name, Level.OK)
+            if changed and time.monotonic() - self._started_s > _STARTING_S:
+                self._logged_levels[health.name] = health.level
+                self._console.print(f"{health.level.name} {health.name}: {health.message}")
+        self._draw()
+
+    def _draw(self) -> None:
+        if self._live:
+            panel = screen.panel(self._event, self._health.values(), self._keys)
+            self._live.update(panel, refresh=True)
+
+
+if __name__ == "__main__":
+    run(TerminalNode, "terminal")

@@ -1,0 +1,162 @@
+"""Runs one block: pedal and operator in, journal and `/trial/event` out."""
+
+import functools
+import time
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+from rclpy.duration import Duration
+from std_srvs.srv import Trigger
+
+from gaze_teach_ros import resources, topics
+from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.nodes.base import GraphNode, run
+from gaze_teach_ros.nodes.convert import event_message, stamp_ns
+from gaze_teach_ros.recording.streams import StreamReport, summarise
+from gaze_teach_ros.srv import OperatorAction
+from gaze_teach_ros.study.events import Event, Kind, State
+from gaze_teach_ros.study.folder import StudyFolder
+from gaze_teach_ros.study.machine import ACTIONS, BlockMachine, RefusedError
+from gaze_teach_ros.study.progress import BlockProgress
+from gaze_teach_ros.study.setup import Setup
+from gaze_teach_ros.vision.appearance import Appearance
+from gaze_teach_ros.yaml_files import Settings
+
+_RECORDER_SILENCE_S = 2.0
+_CALIBRATION_DEADLINE_S = 60.0
+_CALIBRATION_STATES = (State.CALIBRATION, State.PRACTICE, State.PROFICIENCY, State.READY)
+
+
+class TrialParameters(Settings):
+    study_folder: Path
+    participant: str
+    order: str
+    block: int
+    trial_limit: int = 0
+    effector: str
+    appearance: dict[str, Appearance]
+    rig: dict[str, Any]
+
+
+class TrialNode(GraphNode):
+    def __init__(self) -> None:
+        super().__init__("trial")
+        settings = self._settings = self.read_settings(TrialParameters)
+        self._folder = StudyFolder(settings.study_folder)
+        self._frozen = self._folder.require_frozen()
+        self._journal = self._folder.journal(settings.participant)
+        self._unjournalled: list[Event] = []
+        self._versions = resources.versions()
+        self._taught = self._folder.taught_appearances()
+        self._streams: list[StreamReport] = []
+        self._recorder_obstacle, self._recorder_heard_s = "", 0.0
+        self._calibration: tuple[Any, float] | None = None
+
+        self._events = self.publisher(topics.EVENT)
+        self._tracker = self.create_client(Trigger, topics.CALIBRATE_SERVICE)
+        self.subscribe(topics.PEDAL, lambda press: self._machine.pedal(stamp_ns(press)))
+        self.subscribe(topics.RECORDER_STATUS, self._on_recorder)
+        for action in (*ACTIONS, "calibrate"):
+            serve = functools.partial(self._serve, action)
+            self.create_service(OperatorAction, topics.action_service(action), serve)
+        self.create_timer(0.05, self._tick)
+
+        study = self._frozen.study
+        block = study.blocks(settings.order)[settings.block - 1]
+        progress = BlockProgress.of(self._journal.events, block.number)
+        self._machine = BlockMachine(study, block, progress, self._emit, settings.trial_limit)
+        self._machine.open(time.time_ns())
+
+    def close(self) -> None:
+        self._machine.close(time.time_ns())
+        self._events.wait_for_all_acked(Duration(seconds=1))
+
+    def _emit(self, event: Event) -> None:
+        settings = self._settings
+        event = replace(event, participant=settings.participant, simulated=self._frozen.simulated)
+        if event.kind in (Kind.INSTRUCTION, Kind.START):
+            event = replace(event, setup=self._setup().model_dump_json())
+        self._write_down(event)
+        self._events.publish(event_message(event))
+
+    def _write_down(self, event: Event) -> None:
+        if not self._journal.order:
+            # A start that fails, or a mistyped id, must not use up a place in the balanced orders.
+            if event.state == State.CALIBRATION and event.kind != Kind.NOTE:
+                self._unjournalled.append(event)
+                return
+            self._journal.enrol(self._settings.order)
+            for earlier in self._unjournalled:
+                self._journal.append(earlier)
+        details = {"streams": list(map(asdict, self._streams))} if event.kind == Kind.SAVED else {}
+        self._journal.append(event, **details)
+
+    def _setup(self) -> Setup:
+        try:
+            self._taught = self._folder.taught_appearances()
+        except GazeTeachError as error:  # an edit gone wrong must not end the block
+            self.get_logger().error(f"keeping the last good colours: {error}")
+        settings = self._settings
+        appearance = settings.appearance | self._taught
+        return Setup(
+            study=self._frozen.study.model_copy(update={"appearance": appearance}),
+            order=settings.order,
+            effector=settings.effector,
+            rig=settings.rig,
+            versions=self._versions,
+        )
+
+    def _serve(self, action: str, request: Any, response: Any) -> Any:
+        try:
+            if action == "calibrate":
+                self._calibrate()
+            else:
+                self._machine.act(time.time_ns(), action, request.text, request.trial)
+            response.accepted = True
+        except RefusedError as refusal:
+            response.message = str(refusal)
+        return response
+
+    def _calibrate(self) -> None:
+        self._machine.require("calibrate", *_CALIBRATION_STATES)
+        if self._calibration:
+            raise RefusedError("a calibration is running")
+        if not self._tracker.service_is_ready():
+            raise RefusedError("the eye tracker has not started")
+        deadline_s = time.monotonic() + _CALIBRATION_DEADLINE_S
+        self._calibration = (self._tracker.call_async(Trigger.Request()), deadline_s)
+        self._update_obstacle()
+
+    def _on_recorder(self, status: Any) -> None:
+        self._recorder_obstacle, self._recorder_heard_s = status.obstacle, time.monotonic()
+        self._update_obstacle()
+        if status.closed_bag and status.closed_bag == self._machine.open_bag:
+            self._streams = [
+                StreamReport(*(getattr(report, field.name) for field in fields(StreamReport)))
+                for report in status.streams
+            ]
+            self._machine.bag_closed(time.time_ns(), summarise(self._streams), status.error)
+
+    def _tick(self) -> None:
+        if self._calibration:
+            answer, deadline_s = self._calibration
+            if answer.done() or time.monotonic() > deadline_s:
+                problem = answer.result().message if answer.done() else "the tracker never answered"
+                self._calibration = None
+                self._machine.calibrated(time.time_ns(), problem)
+        self._update_obstacle()
+        self._machine.tick(time.time_ns())
+        self.finished = self._machine.state == State.CLOSED
+
+    def _update_obstacle(self) -> None:
+        if time.monotonic() - self._recorder_heard_s > _RECORDER_SILENCE_S:
+            self._machine.obstacle = "the recorder is not running"
+        elif self._calibration:
+            self._machine.obstacle = "a calibration is running"
+        else:
+            self._machine.obstacle = self._recorder_obstacle
+
+
+if __name__ == "__main__":
+    run(TrialNode, "trial")

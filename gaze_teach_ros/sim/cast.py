@@ -1,0 +1,79 @@
+"""The scripted participant's foot and the scripted operator's hands, for any simulated device."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from gaze_teach_ros import topics
+from gaze_teach_ros.nodes.base import GraphNode
+from gaze_teach_ros.nodes.convert import to_event
+from gaze_teach_ros.sim.pedal import FifoPedal
+from gaze_teach_ros.srv import OperatorAction
+from gaze_teach_ros.study.events import Event, Kind, State
+
+_OPERATOR: dict[str, str] = {
+    State.CALIBRATION: "calibrate",
+    State.PRACTICE: "next",
+    State.PROFICIENCY: "success",
+    State.REVIEW: "next",
+}
+_PAUSE_S = 0.4  # longer than the pedal's lock-out
+_AGAIN_S = 1.0
+
+
+class Performer(Protocol):
+    """The body that does the trials."""
+
+    def prepare(self, event: Event) -> None: ...
+
+    def perform(self, event: Event) -> None: ...
+
+    def is_busy(self) -> bool: ...
+
+
+class Cast:
+    """Reacts to the block's state as people would. Without `operator`, that part is the user's."""
+
+    def __init__(
+        self, node: GraphNode, performer: Performer, pedal: FifoPedal, operator: bool
+    ) -> None:
+        self._performer, self._pedal = performer, pedal
+        self._state, self._due_s = "", math.inf
+        self._obstacle = "no word from the recorder"
+        self._actions = {
+            action: node.create_client(OperatorAction, topics.action_service(action))
+            for action in set(_OPERATOR.values())
+            if operator
+        }
+        node.subscribe(topics.EVENT, lambda message: self._on_event(to_event(message)))
+        node.subscribe(topics.RECORDER_STATUS, self._on_recorder)
+        node.create_timer(0.02, self._tick)
+
+    def _on_recorder(self, status: Any) -> None:
+        self._obstacle = status.obstacle
+
+    def _on_event(self, event: Event) -> None:
+        if event.kind == Kind.INSTRUCTION:
+            self._performer.prepare(event)
+        elif event.kind == Kind.START:
+            self._performer.perform(event)
+        if event.state != self._state:
+            self._state, self._due_s = event.state, time.monotonic() + _PAUSE_S
+
+    def _tick(self) -> None:
+        if time.monotonic() >= self._due_s and (act := self._next_act()):
+            self._due_s = time.monotonic() + _AGAIN_S
+            act()
+
+    def _next_act(self) -> Callable[[], object] | None:
+        if self._state == State.MEASURING:
+            return None if self._performer.is_busy() else self._pedal.step
+        if self._obstacle and self._state != State.REVIEW:
+            return None
+        if self._state in (State.READY, State.INSTRUCTION):
+            return None if self._performer.is_busy() else self._pedal.step
+        client = self._actions.get(_OPERATOR.get(self._state, ""))
+        if client and client.service_is_ready():
+            return lambda: client.call_async(OperatorAction.Request())
+        return None

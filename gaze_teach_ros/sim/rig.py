@@ -1,0 +1,80 @@
+"""The simulated Wearable rig. It reaches the stack as glasses, a pedal and an operator."""
+
+import time
+from pathlib import Path
+
+from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.nodes.base import GraphNode, run
+from gaze_teach_ros.sim.cast import Cast
+from gaze_teach_ros.sim.clock import DeviceClock
+from gaze_teach_ros.sim.glasses3.faults import Faults
+from gaze_teach_ros.sim.glasses3.sources import WearerSource
+from gaze_teach_ros.sim.glasses3.unit import Glasses3Unit
+from gaze_teach_ros.sim.pedal import FifoPedal
+from gaze_teach_ros.sim.wearer import Wearer
+from gaze_teach_ros.study.events import Event
+from gaze_teach_ros.yaml_files import Settings
+
+_LINGER_S = 3.0
+
+
+class RigParameters(Settings):
+    seed: int
+    instructed: bool
+    operator: bool
+    pedal: Path
+    card: Path
+    api_port: int
+    rtsp_port: int
+
+
+class _WearerPerformer:
+    def __init__(self, wearer: Wearer, clock: DeviceClock) -> None:
+        self._wearer, self._clock = wearer, clock
+        self._busy_until_s = 0.0
+
+    def prepare(self, event: Event) -> None:
+        t_s = self._clock.time_of_s(event.stamp_ns)
+        self._busy_until_s = self._wearer.prepare(t_s, event.target, event.destination)
+
+    def perform(self, event: Event) -> None:
+        self._busy_until_s = self._wearer.perform(self._clock.time_of_s(event.stamp_ns)).end_s
+
+    def is_busy(self) -> bool:
+        return self._clock.now_s() < self._busy_until_s
+
+
+class RigNode(GraphNode):
+    def __init__(self) -> None:
+        super().__init__("simulated_rig")
+        settings = self.read_settings(RigParameters)
+        wearer = Wearer(settings.seed, "wearable", settings.instructed)
+        self._pedal = FifoPedal(settings.pedal)
+        try:
+            self._glasses = Glasses3Unit(
+                WearerSource(wearer),
+                Faults(drift_ppm=30),
+                settings.card,
+                settings.api_port,
+                settings.rtsp_port,
+            )
+        except OSError as error:
+            raise GazeTeachError(f"{error.strerror}: choose another --sim-domain") from None
+        Cast(self, _WearerPerformer(wearer, self._glasses.clock), self._pedal, settings.operator)
+        self.create_timer(0.25, self._check)
+
+    def close(self) -> None:
+        # The driver has yet to stop its recording.
+        deadline_s = time.monotonic() + _LINGER_S
+        while self._glasses.api.sockets and time.monotonic() < deadline_s:
+            time.sleep(0.02)
+        self._glasses.close()
+        self._pedal.close()
+
+    def _check(self) -> None:
+        if self._glasses.error:
+            raise self._glasses.error
+
+
+if __name__ == "__main__":
+    run(RigNode, "simulator")

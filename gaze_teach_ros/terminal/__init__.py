@@ -1,0 +1,1 @@
+"""The operator's terminal: what it shows, and what its keys mean."""

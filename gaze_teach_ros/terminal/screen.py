@@ -1,0 +1,58 @@
+"""What the terminal shows. Distances are left out, so that they cannot sway a redo."""
+
+from collections.abc import Iterable
+
+from rich.align import Align
+from rich.console import Group
+from rich.panel import Panel
+from rich.text import Text
+
+from gaze_teach_ros.health import Health, Level
+from gaze_teach_ros.study.events import Event, Kind, State
+from gaze_teach_ros.terminal.keys import QUESTIONS, KeyReader
+
+_BETWEEN = "r redo   k skip   y/f success/failure   o note   c calibrate   s snapshot"
+_HINTS: dict[str, str] = {
+    State.CALIBRATION: "c calibrate (hold the card at arm's length)   n go on without",
+    State.PRACTICE: "n go on to the proficiency check   c calibrate   s snapshot",
+    State.PROFICIENCY: "y passed   f more practice",
+    State.READY: f"pedal: show the instruction   {_BETWEEN}",
+    State.INSTRUCTION: "pedal: start   k skip",
+    State.MEASURING: "pedal or e: end   g grasp   l release   y/f success/failure   r redo",
+    State.REVIEW: "n finish the block   r redo   y/f success/failure   o note",
+}
+_STYLES = {Level.OK: "green", Level.WARN: "bold yellow", Level.ERROR: "bold white on red"}
+
+
+def log_line(event: Event) -> str:
+    """Never the instruction, which has to vanish when the trial starts."""
+    if event.kind == Kind.OPENED:
+        return f"{_block(event)}, {event.trial_count} trials"
+    in_trial = event.bag and event.kind not in (Kind.FINISHED, Kind.PAUSED) and event.trial
+    about = f"trial {event.trial}/{event.trial_count}: " if in_trial else ""
+    return _printable(about + ": ".join(filter(None, [event.kind.replace("_", " "), event.text])))
+
+
+def panel(event: Event | None, health: Iterable[Health], keys: KeyReader) -> Panel:
+    if event is None:
+        return Panel("Starting...")
+    prompt = Text(_printable(event.prompt), style="bold", justify="center")
+    status = Text("  ").join(
+        Text(f"{'!' * each.level}{each.name}: {each.message}", _STYLES[each.level]) for each in health
+    )
+    if keys.asking:
+        hint = Text(f"{QUESTIONS[keys.asking]} {keys.typed}_   (Enter sends, Esc cancels)", "bold")
+    else:
+        hint = Text(_HINTS.get(event.state, ""), "dim")
+    body = Group(Align.center(prompt, vertical="middle", height=7), status, hint)
+    return Panel(body, title=Text(_block(event)), subtitle=Text(str(event.state)))
+
+
+def _block(event: Event) -> str:
+    who = event.participant + " (simulated)" * event.simulated
+    return f"{who}, block {event.block}: {event.device}, {event.instruction}"
+
+
+def _printable(text: str) -> str:
+    """Control characters in a note would otherwise reach the terminal as commands."""
+    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
