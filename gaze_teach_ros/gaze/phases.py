@@ -24,6 +24,7 @@ _LEFT = 0.014
 _GONE = 0.1
 _PAUSED_PER_S = 0.2
 _LET_GO_NS = 120_000_000  # However long the setting down took, an empty hand leaves at once.
+_HOVER_NS = 320_000_000  # An earlier pause is the hand hovering before it sets the target down.
 _SPEED_WINDOW_NS = 50_000_000
 
 
@@ -42,15 +43,15 @@ def phase_at(stamp_ns: int, grasp_ns: int | None, release_ns: int | None) -> Pha
 
 def find_grasp(stamps_ns: NDArray[np.int64], hand: Path, target: Path) -> Handover | None:
     """`hand` and the visible part of `target` are relative to where the target was lying."""
-    pause = _last_pause(stamps_ns, hand, _GRASP_REACH)
+    pause = _pause(stamps_ns, hand, _GRASP_REACH)
     if pause is None or not _following(hand, target, pause) > 0.5:
         return None
     return Handover(_still_ns(stamps_ns, hand, pause)[0], _gone(hand, pause))
 
 
 def find_release(stamps_ns: NDArray[np.int64], hand: Path, target: Path) -> Handover | None:
-    """`hand` and the visible part of `target` are relative to the destination, from the grasp on."""
-    pause = _last_pause(stamps_ns, hand, _RELEASE_REACH)
+    """`hand` and the visible part of `target` are relative to the destination."""
+    pause = _pause(stamps_ns, hand, _RELEASE_REACH, _HOVER_NS)
     # A target that has vanished, into a cup say, has not followed.
     if pause is None or _following(hand, target, pause) > 0.5:
         return None
@@ -58,23 +59,33 @@ def find_release(stamps_ns: NDArray[np.int64], hand: Path, target: Path) -> Hand
     return Handover(max(middle_ns, end_ns - _LET_GO_NS), _gone(hand, pause))
 
 
-def _last_pause(stamps_ns: NDArray[np.int64], hand: Path, reach: float) -> int | None:
-    """The slowest frame within reach of the place, if the hand has since moved off."""
+def _pause(
+    stamps_ns: NDArray[np.int64], hand: Path, reach: float, within_ns: float = np.inf
+) -> int | None:
+    """The slowest frame within reach of the place, if the hand has since moved off.
+
+    Frames more than `within_ns` before the last slow one are passed over.
+    """
     near = np.flatnonzero(distance_px(hand, 0.0) < reach)
-    if len(near) == 0:
+    speeds = _speeds_per_s(stamps_ns, hand, near)
+    slow = speeds < _PAUSED_PER_S
+    if not slow.any():
         return None
-    before = np.maximum(
-        np.searchsorted(stamps_ns, stamps_ns[near] - _SPEED_WINDOW_NS, "right") - 1, 0
-    )
-    after = np.minimum(
-        np.searchsorted(stamps_ns, stamps_ns[near] + _SPEED_WINDOW_NS), len(hand) - 1
-    )
-    travel = distance_px(hand[before], hand[near]) + distance_px(hand[near], hand[after])
-    speed = np.nan_to_num(1e9 * travel / np.maximum(stamps_ns[after] - stamps_ns[before], 1), nan=np.inf)
-    pause = int(near[speed.argmin()])
+    slow &= stamps_ns[near[slow][-1]] - stamps_ns[near] <= within_ns
+    pause = int(near[slow][speeds[slow].argmin()])
     left = distance_px(hand[-1], hand[pause]) > _LEFT
     still_coming = distance_px(hand[-1], 0.0) < distance_px(hand[pause], 0.0) - _LEFT
-    return pause if left and not still_coming and speed.min() < _PAUSED_PER_S else None
+    return pause if left and not still_coming else None
+
+
+def _speeds_per_s(
+    stamps_ns: NDArray[np.int64], hand: Path, frames: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    at_ns = stamps_ns[frames]
+    before = np.maximum(np.searchsorted(stamps_ns, at_ns - _SPEED_WINDOW_NS, "right") - 1, 0)
+    after = np.minimum(np.searchsorted(stamps_ns, at_ns + _SPEED_WINDOW_NS), len(hand) - 1)
+    travel = distance_px(hand[before], hand[frames]) + distance_px(hand[frames], hand[after])
+    return np.asarray(1e9 * travel / np.maximum(stamps_ns[after] - stamps_ns[before], 1))
 
 
 def _following(hand: Path, target: Path, pause: int) -> float:

@@ -37,9 +37,12 @@ class Trial:
         self.end_ns: int | None = None
         self.marked_grasp_ns: int | None = None
         self.marked_release_ns: int | None = None
-        self.pick = self.place = NO_SCORE
         self._target, self._destination = target, destination
         self._min_coverage = min_coverage
+        self._forget_frames()
+
+    def _forget_frames(self) -> None:
+        self.pick = self.place = NO_SCORE
         self._buffer = np.zeros(256, dtype=_FRAME)
         self._count = 0
         self._size_px = (1, 1)
@@ -65,6 +68,8 @@ class Trial:
         self, stamp_ns: int, gaze: Point | None, seen: Sighting
     ) -> tuple[Points, Points, Points]:
         """Take in a frame. Returns its target, destination and end effector."""
+        if self._count and stamp_ns < self._buffer["stamp_ns"][self._count - 1]:
+            self._forget_frames()  # Time went back: a bag is being played again.
         target = seen.points.get(self._target, unknown())
         destination = seen.points.get(self._destination, unknown())
         if seen.points:

@@ -16,6 +16,7 @@ HUE_STEPS = 180  # OpenCV keeps 8-bit hue in steps of two degrees.
 _MIN_AREA_PX = 4.0
 _MAX_BLOBS = 12
 _CLOSING = np.ones((3, 3), dtype=np.uint8)
+_MARGIN_PX = 2  # Room for the closing to grow a blob and shrink it back.
 
 
 def to_hsv(bgr: Image) -> Image:
@@ -39,8 +40,15 @@ def colour_mask(hsv: Image, colour: Colour) -> Image:
 
 def mask_blobs(mask: Image) -> list[Blob]:
     """The largest blobs of a mask, largest first."""
-    closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _CLOSING)
-    outlines, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    x, y, width, height = cv2.boundingRect(mask)  # Most of a mask is empty.
+    if width == 0:
+        return []
+    left, top = max(x - _MARGIN_PX, 0), max(y - _MARGIN_PX, 0)
+    used = mask[top : y + height + _MARGIN_PX, left : x + width + _MARGIN_PX]
+    closed = cv2.morphologyEx(used, cv2.MORPH_CLOSE, _CLOSING)
+    outlines, _ = cv2.findContours(
+        closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE, offset=(left, top)
+    )
     longest = sorted(outlines, key=len, reverse=True)[:_MAX_BLOBS]
     blobs = [Blob.of(np.asarray(outline, dtype=np.int32).reshape(-1, 2)) for outline in longest]
     return sorted((b for b in blobs if b.area_px >= _MIN_AREA_PX), key=lambda b: -b.area_px)

@@ -40,7 +40,7 @@ def left_and_right(blobs: Sequence[Blob], last_centres: Points, width_px: int) -
 
 
 def pinch_point(blob: Blob, side: int, width_px: int) -> Points:
-    """Midway across the gap between thumb and fingers or, once they meet, just inside their tips."""
+    """Midway across the gap between thumb and fingers or, once they meet, inside their tips."""
     outline = blob.outline.astype(np.float64)
     root = _root(blob, width_px, lean=-0.7 if side == LEFT else 0.7)
     reach = outline[np.linalg.norm(outline - root, axis=1).argmax()] - root
@@ -52,7 +52,7 @@ def pinch_point(blob: Blob, side: int, width_px: int) -> Points:
         along = outline @ ahead
         tips = outline[along >= along.max() - _FINGERTIP * width_px]
         point = tips.mean(axis=0) - _PULL_BACK * width_px * ahead
-    return point + np.array([0.0, _HANG * width_px])
+    return np.asarray(point + np.array([0.0, _HANG * width_px]))
 
 
 def _root(blob: Blob, width_px: int, lean: float = 0.0) -> Points:

@@ -12,7 +12,8 @@ from gaze_teach_ros.vision.shapes import Blob, Points, key_point, transform, unk
 _FORGET_AFTER_NS = 5_000_000_000
 _SLACK = 0.012  # Image widths by which an object may stray from where it was expected.
 _PIECE_GAP = 0.015  # Image widths between two pieces of one object.
-_MOSTLY = 0.75
+_MOSTLY = 0.85
+_SHRINK = 0.97  # The most that perspective takes from an object's area in one frame.
 _SPECK = 0.25  # Of the object's last whole area.
 _AREA_DECAY = 0.995  # Lets go of a remembered size that is never seen again.
 
@@ -49,13 +50,14 @@ class ObjectTrack:
         hull = np.asarray(cv2.convexHull(np.vstack([p.outline for p in pieces])), dtype=np.float64)
         hull = hull.reshape(-1, 2)
         self._seen_ns = stamp_ns
-        self.seen_centre = np.average([p.centre for p in pieces], axis=0, weights=areas_px)
+        self.seen_centre = areas_px @ [p.centre for p in pieces] / areas_px.sum()
         partial = obstructed or len(pieces) > 1 or areas_px.sum() < _MOSTLY * self.area_px
         if partial and all(self.strays_px(corner) < _SLACK * width_px for corner in hull):
             self.area_px *= _AREA_DECAY
             return
         self.point = key_point(pieces, self.appearance.point)
-        self._hull, self.area_px = hull, float(areas_px.sum())
+        # An object covered a little more each frame must not pass for one that has shrunk.
+        self._hull, self.area_px = hull, max(float(areas_px.sum()), _SHRINK * self.area_px)
 
 
 def update_look_alikes(
@@ -83,9 +85,8 @@ def update_look_alikes(
         free = [
             i
             for i, track in enumerate(tracks)
-            if 2 * _area_px(groups[i])
-            < area_px
-            >= _SPECK * min(track.area_px or np.inf, largest_px)
+            if area_px > 2 * _area_px(groups[i])
+            and area_px >= _SPECK * min(track.area_px or np.inf, largest_px)
         ]
         if free:
             groups[min(free, key=lambda i: _surprise_px(tracks[i], group[0], width_px))] = group

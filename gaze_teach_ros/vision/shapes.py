@@ -12,7 +12,7 @@ from gaze_teach_ros.vision.appearance import PointKind
 Points = NDArray[np.float64]  # Shape (2,) or (n, 2), x then y.
 Outline = NDArray[np.int32]  # Shape (n, 2).
 
-_HANDLE_MIDDLE = 0.37  # Of a utensil's length from its handle's end, which is nearer so larger.
+_HANDLE_MIDDLE = 0.41  # Of a utensil's length from its handle's end, which is nearer so larger.
 _OPENING_DEPTH = 0.6  # Of a cup's width: how tall its rim looks to someone seated before it.
 
 
@@ -56,7 +56,9 @@ def _filled(blobs: Sequence[Blob]) -> Points:
     x, y, width, height = cv2.boundingRect(np.vstack([blob.outline for blob in blobs]))
     mask = np.zeros((height, width), dtype=np.uint8)
     cv2.fillPoly(mask, [blob.outline for blob in blobs], (1,), offset=(-x, -y))
-    return np.asarray(cv2.findNonZero(mask)).reshape(-1, 2) + np.array([x, y], dtype=np.float64)
+    return np.asarray(
+        np.reshape(cv2.findNonZero(mask), (-1, 2)) + np.array([x, y]), dtype=np.float64
+    )
 
 
 def _handle_middle(pixels: Points) -> Points:

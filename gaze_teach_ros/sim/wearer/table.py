@@ -51,4 +51,4 @@ def lay_table(rng: np.random.Generator) -> Layout:
 def centre(layout: Layout, name: str) -> Array:
     """The centre of a placement area (the cup's opening, a rest's top), or of a handle."""
     height_m = 0.0 if name in TARGETS else CUP_HEIGHT_M if name == "green_cup" else REST_HEIGHT_M
-    return layout[name].position + np.array([0.0, 0.0, height_m])
+    return np.asarray(layout[name].position + np.array([0.0, 0.0, height_m]))
