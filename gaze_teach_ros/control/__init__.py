@@ -1,0 +1,1 @@
+"""Moving arms safely. Nothing here imports ROS."""
