@@ -1,8 +1,11 @@
+import contextlib
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from gaze_teach_ros.bringup.domain import claim_unused
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -17,3 +20,12 @@ def data_dir():
     if not folder.is_dir():
         pytest.skip(f"no outside data at {folder}: set GAZE_TEACH_DATA")
     return folder
+
+
+@pytest.fixture
+def own_domain(monkeypatch):
+    """A ROS domain for a run that is not simulated, apart from any that the machine uses."""
+    with contextlib.ExitStack() as held:
+        number = claim_unused(held)
+    monkeypatch.setenv("ROS_DOMAIN_ID", str(number))
+    return number

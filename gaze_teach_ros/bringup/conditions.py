@@ -45,7 +45,10 @@ def block_graph(sitting: Sitting, block: Block, held: contextlib.ExitStack) -> G
 
 def _stack(sitting: Sitting, block: Block, rig: Rig) -> list[Process]:
     study, folder = sitting.study, sitting.participant_dir.resolve()
-    looks = {"appearance": study.appearance | sitting.folder.taught_appearances(), "effector": "hand"}
+    looks = {
+        "appearance": study.appearance | sitting.folder.taught_appearances(),
+        "effector": "hand",
+    }
     trial = {
         "study_folder": sitting.folder.path.resolve(),
         "participant": sitting.participant,

@@ -20,5 +20,8 @@ class Request(Settings):
     by_hand: bool = Field(default=False, description="With the simulated rig, be the operator")
     seed: int = Field(default=0, ge=0, description="Varies the simulated participants")
     sim_domain: int | None = Field(
-        default=None, ge=0, le=232, description="The simulated run's ROS domain; a free one if unset"
+        default=None,
+        ge=0,
+        le=232,
+        description="The simulated run's ROS domain; a free one if unset",
     )

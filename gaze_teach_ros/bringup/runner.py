@@ -25,7 +25,9 @@ def run_graph(graph: Graph) -> None:
         try:
             for process in graph.processes:
                 command = process.command()
-                children.append(subprocess.Popen(command, env=graph.environment, stdin=subprocess.DEVNULL))
+                children.append(
+                    subprocess.Popen(command, env=graph.environment, stdin=subprocess.DEVNULL)
+                )
             while not signals and all(child.poll() is None for child in children):
                 time.sleep(0.02)
             ended = [(p, c.returncode) for p, c in zip(graph.processes, children, strict=True)]

@@ -61,7 +61,9 @@ def open_sitting(request: Request, held: contextlib.ExitStack) -> Sitting:
     """`held` keeps the participant locked against other runs."""
     rig = _rig(request)
     study, folder = _study(request)
-    condition = request.condition and yaml_files.choose(request.condition, study.devices, "condition")
+    condition = request.condition and yaml_files.choose(
+        request.condition, study.devices, "condition"
+    )
     if not (request.participant or request.sim):
         raise GazeTeachError("name the participant, as in --participant P01 (participant:=P01)")
     participant = request.participant or folder.simulated_participant(study, condition or None)

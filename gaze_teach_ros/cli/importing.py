@@ -5,7 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-app = Typer(help="Turn a device's own files into bags.", no_args_is_help=True, rich_markup_mode=None)
+app = Typer(
+    help="Turn a device's own files into bags.", no_args_is_help=True, rich_markup_mode=None
+)
 
 Out = Annotated[Path, Option(help="The folder for the new bags.")]
 

@@ -9,7 +9,10 @@ from gaze_teach_ros.cli import bags, importing, run, teach
 from gaze_teach_ros.errors import GazeTeachError
 
 app = typer.Typer(
-    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
 )
 for command in (run.run, bags.inspect, bags.recover, bags.overlay, teach.teach):
     app.command()(command)
@@ -26,7 +29,9 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True)] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True)
+    ] = False,
 ) -> None:
     """Study where people look while they teach a robot."""
 

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 def run(
     context: typer.Context,
-    condition: Annotated[str, typer.Argument(help="Such as wearable. Omit it for every block.")] = "",
+    condition: Annotated[
+        str, typer.Argument(help="Such as wearable. Omit it for every block.")
+    ] = "",
     participant: Annotated[str, Option(help="The participant's id, such as P01.")] = "",
     study: Annotated[str, Option(help="embodiment, visual, or a YAML file.")] = "",
     out: Annotated[Path | None, Option(help="The study's folder [default: bags/STUDY].")] = None,

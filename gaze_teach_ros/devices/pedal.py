@@ -86,7 +86,9 @@ def find_event_nodes(device: str, root: Path = Path("/")) -> list[Path]:
 
 
 def _usb_id(entry: Path) -> str:
-    return ":".join((entry / "device/id" / key).read_text().strip() for key in ("vendor", "product"))
+    return ":".join(
+        (entry / "device/id" / key).read_text().strip() for key in ("vendor", "product")
+    )
 
 
 def _open_exclusively(path: Path) -> int:

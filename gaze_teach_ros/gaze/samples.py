@@ -32,4 +32,6 @@ class SceneFrame:
     height: int
 
     def info_fields(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("stamp_ns", "jpeg")}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("stamp_ns", "jpeg")
+        }

@@ -57,7 +57,9 @@ class TerminalNode(GraphNode):
     def _take_over(self, terminal: Terminal) -> None:
         self._opened.callback(terminal.close)
         self._console = Console(file=terminal.output, markup=False, highlight=False, emoji=False)
-        live = Live(console=self._console, auto_refresh=False, transient=True, redirect_stderr=False)
+        live = Live(
+            console=self._console, auto_refresh=False, transient=True, redirect_stderr=False
+        )
         self._live = self._opened.enter_context(live)
         self._snapshot = self.create_client(Trigger, topics.SNAPSHOT_SERVICE)
         self._actions = {

@@ -46,7 +46,9 @@ class Imported:
     outside: int
 
 
-def import_recording(recording: CardRecording, out: Path, whole: bool = False) -> Iterator[Imported]:
+def import_recording(
+    recording: CardRecording, out: Path, whole: bool = False
+) -> Iterator[Imported]:
     """With `whole`, or with no marks, the recording becomes one bag. Nothing is overwritten."""
     size_px = recording.size_px()
     for _ in recording.gaze():  # a damaged file is refused before anything is written
@@ -55,7 +57,9 @@ def import_recording(recording: CardRecording, out: Path, whole: bool = False) -
     cuts = cuts or [_Cut(Path(recording.folder.resolve().name), recording.created_ns)]
     for cut in cuts:
         if (out / cut.name).exists():
-            raise GazeTeachError(f"{out / cut.name} exists already, and is kept: choose another --out")
+            raise GazeTeachError(
+                f"{out / cut.name} exists already, and is kept: choose another --out"
+            )
     gaze = [
         to_sample(content, size_px, 0, number, round(t_s * 1e9))
         for number, (t_s, content) in enumerate(recording.gaze())
@@ -101,7 +105,9 @@ def _frames(recording: CardRecording, cut: _Cut) -> Iterator[Record]:
             if t_s >= cut.from_s:
                 device_ns, size_px = round(t_s * 1e9), (picture.width, picture.height)
                 jpeg = encoder.encode(picture)
-                frame = SceneFrame(cut.zero_ns + device_ns, jpeg, next(sequence), device_ns, *size_px)
+                frame = SceneFrame(
+                    cut.zero_ns + device_ns, jpeg, next(sequence), device_ns, *size_px
+                )
                 data = np.frombuffer(jpeg, np.uint8)
                 yield _record(topics.SCENE, frame.stamp_ns, format="jpeg", data=data)
                 yield _record(topics.SCENE_INFO, frame.stamp_ns, **frame.info_fields())

@@ -29,7 +29,9 @@ class McapFile:
             topic.type_name, topic.definition_encoding, topic.definition.encode()
         )
         extras = {"offered_qos_profiles": topic.qos, "topic_type_hash": topic.type_hash}
-        self._channels[topic.name] = self._writer.register_channel(topic.name, "cdr", schema, extras)
+        self._channels[topic.name] = self._writer.register_channel(
+            topic.name, "cdr", schema, extras
+        )
         self.tally.topics[topic.name] = topic
 
     def write(self, record: Record) -> None:

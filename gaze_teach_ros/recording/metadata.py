@@ -26,7 +26,9 @@ class FileTally:
     last_ns: int = 0
 
     def add(self, record: Record) -> None:
-        self.first_ns = min(self.first_ns, record.received_ns) if self.counts else record.received_ns
+        self.first_ns = (
+            min(self.first_ns, record.received_ns) if self.counts else record.received_ns
+        )
         self.last_ns = max(self.last_ns, record.received_ns)
         self.counts[record.topic] += 1
 

@@ -58,7 +58,11 @@ class KeyReader:
         if key in "\r\n":
             action, self.asking = self.asking, ""
             numbered = re.fullmatch(r"([0-9]{1,3}): +(.*)", self.typed.strip())
-            return Command(action, numbered[2], int(numbered[1])) if numbered else Command(action, self.typed)
+            return (
+                Command(action, numbered[2], int(numbered[1]))
+                if numbered
+                else Command(action, self.typed)
+            )
         if key == "\x1b":
             self.asking = ""
         elif key in "\x7f\b":

@@ -38,7 +38,8 @@ def panel(event: Event | None, health: Iterable[Health], keys: KeyReader) -> Pan
         return Panel("Starting...")
     prompt = Text(_printable(event.prompt), style="bold", justify="center")
     status = Text("  ").join(
-        Text(f"{'!' * each.level}{each.name}: {each.message}", _STYLES[each.level]) for each in health
+        Text(f"{'!' * each.level}{each.name}: {each.message}", _STYLES[each.level])
+        for each in health
     )
     if keys.asking:
         hint = Text(f"{QUESTIONS[keys.asking]} {keys.typed}_   (Enter sends, Esc cancels)", "bold")

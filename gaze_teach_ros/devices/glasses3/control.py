@@ -84,7 +84,9 @@ class Control:
                 problem = f"no backup is being recorded: the SD card is {card}"
             elif space in ("low", "verylow"):
                 problem = "the SD card is nearly full"
-            reports.append(Health("backup", Level.WARN if problem else Level.OK, problem or "ready"))
+            reports.append(
+                Health("backup", Level.WARN if problem else Level.OK, problem or "ready")
+            )
         return reports
 
     async def _attend(self, unit: api.Connection) -> None:

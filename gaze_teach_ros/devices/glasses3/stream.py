@@ -17,7 +17,7 @@ from gaze_teach_ros.devices.rtsp import Packet, RtspSession
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.gaze.clock import Stamper
 from gaze_teach_ros.gaze.samples import GazeSample, SceneFrame
-from gaze_teach_ros.video import JpegEncoder
+from gaze_teach_ros.video import JpegEncoder, live_decoder
 
 _RETRY_S = 0.25
 _SETTLE_NS = 2500 * 10**6  # how long the first samples may wait for the image size and the clock
@@ -40,7 +40,7 @@ class LiveStream:
         self._url = settings.url("rtsp", settings.rtsp_port, "/live/all?gaze-overlay=false")
         self._timebase, self._on_gaze, self._on_frame = timebase, on_gaze, on_frame
         self._jpeg = JpegEncoder(settings.jpeg_quality)
-        self._encoded: queue.Queue[Packet] = queue.Queue(maxsize=1000)
+        self._encoded: queue.Queue[Packet | None] = queue.Queue(maxsize=1000)
         self._waiting: deque[tuple[Packet, GazeObject]] = deque()
         self._size_px: tuple[int, int] | None = None
         self._settled_ns = 0
@@ -54,15 +54,17 @@ class LiveStream:
             except GazeTeachError as error:
                 self.problem = str(error)
             self._release_gaze()
+            self._encoded.put(None)  # or the next frames would be painted over a stale picture
             self.stop.wait(_RETRY_S)
 
     def decode(self) -> None:
-        decoder = av.CodecContext.create("h264", "r")
-        decoder.thread_count = 1  # each further thread adds a frame of delay
+        decoder = live_decoder("h264")
         while not self.stop.is_set():
             # Frames before the first key frame, or after a lost one, may not decode.
             with contextlib.suppress(queue.Empty, av.FFmpegError):
-                packet = self._encoded.get(timeout=0.1)
+                if (packet := self._encoded.get(timeout=0.1)) is None:
+                    decoder = live_decoder("h264")
+                    continue
                 encoded = av.Packet(packet.payload)
                 encoded.pts = packet.device_ns
                 for frame in decoder.decode(encoded):
@@ -104,7 +106,9 @@ class LiveStream:
         jpeg, device_ns = self._jpeg.encode(frame), frame.pts or 0
         while not (self._timebase.is_exact or self._has_settled() or self.stop.wait(0.01)):
             pass
-        stamp_ns, sequence = self._frame_stamps.next(self._timebase.to_host_ns(device_ns, arrived_ns))
+        stamp_ns, sequence = self._frame_stamps.next(
+            self._timebase.to_host_ns(device_ns, arrived_ns)
+        )
         self._on_frame(SceneFrame(stamp_ns, jpeg, sequence, device_ns, *self._size_px))
 
 

@@ -80,7 +80,9 @@ class ControlApi:
     async def _serve_rest(self, request: web.Request) -> web.Response:
         body = await request.json() if request.method == "POST" else None
         try:
-            return web.json_response(await self._do(request.method, request.match_info["path"], body))
+            return web.json_response(
+                await self._do(request.method, request.match_info["path"], body)
+            )
         except KeyError:
             raise web.HTTPNotFound from None
 

@@ -106,7 +106,9 @@ class Glasses3Unit:
         muted = self.api.properties["/settings.mute-audio"]
         return [track for track in _TRACKS if not (muted and track.media == "audio")]
 
-    def _pump(self, items: Iterator[tuple[float, Item]], send: Callable[[float, Item], None]) -> None:
+    def _pump(
+        self, items: Iterator[tuple[float, Item]], send: Callable[[float, Item], None]
+    ) -> None:
         try:
             for t_s, item in items:
                 self._loop.call(send, t_s, item)
@@ -124,5 +126,10 @@ class Glasses3Unit:
             self.api.recorder.add_frame(t_s, access_unit)
         lost = self._random.random() < self.faults.video_loss
         asyncio.get_running_loop().call_later(
-            self.faults.video_delay_s, self.rtsp.send, "scene", t_s, h264_payloads(access_unit), lost
+            self.faults.video_delay_s,
+            self.rtsp.send,
+            "scene",
+            t_s,
+            h264_payloads(access_unit),
+            lost,
         )

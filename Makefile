@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BUILT_FROM := pyproject.toml setup.py CMakeLists.txt \
+	$(wildcard requirements/* cmake/* msg/* srv/* interfaces/*/*/*)
+
+export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
+# A sourced ROS installation would mix with the wheels in .venv.
+unexport AMENT_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH ROS_DISTRO
+
+.PHONY: demo test lint bench setup system lock
+
+demo: setup
+	$(BIN)/gaze-teach run wearable --sim --out bags/demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup
+	for benchmark in benchmarks/*.py; do echo $$benchmark; $(BIN)/python $$benchmark || exit; done
+
+setup: .venv/installed
+
+.venv/installed: $(BUILT_FROM) | system
+	$(PYTHON) -m venv .venv
+	@echo "Installing into .venv and building the ROS messages; this takes a minute or two."
+	$(BIN)/pip install --quiet --constraint requirements/lock.txt --editable '.[sim,dev]'
+	touch $@
+
+system:
+	@scripts/system-packages
+
+lock:
+	$(BIN)/pip freeze --exclude-editable | grep -v ' @ ' \
+		| sed 's/$$/; python_version == "3.11"/' > requirements/lock.txt
