@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from gaze_teach_ros.control.arms import SIDES, Side
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.nodes.base import GraphNode, run
 from gaze_teach_ros.sim.cast import Cast
@@ -26,6 +27,10 @@ class RigParameters(Settings):
     card: Path
     api_port: int
     rtsp_port: int
+    embodiment: str = "hand"
+    sides: tuple[Side, ...] = SIDES
+    glasses: bool = True
+    distractors: bool = False
 
 
 class _WearerPerformer:

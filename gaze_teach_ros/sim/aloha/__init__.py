@@ -1,0 +1,1 @@
+"""A simulated ALOHA. Only `xs_sdk`, `realsense`, `link` and `performer` import ROS."""

@@ -1,0 +1,39 @@
+"""The topics between the simulator's own processes. No product node reads them."""
+
+import array
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Float64MultiArray
+
+from gaze_teach_ros.sim.aloha.world import Snapshot
+from gaze_teach_ros.yaml_files import Settings
+
+FAULT = "/sim/fault"
+CUE = "/sim/cue"
+STATE = "/sim/state"
+CUE_QOS = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class Cue(Settings):
+    """What the people in the room do: lay the table, or move a leader along a path."""
+
+    layout_seed: int | None = None
+    arm: str = ""
+    start_s: float = 0.0  # on the monotonic clock, which the processes share
+    period_s: float = 1.0
+    poses_rad: list[list[float]] = []  # noqa: RUF012 (pydantic copies it)
+
+
+def state_message(t_s: float, snapshot: Snapshot) -> Any:
+    return Float64MultiArray(data=array.array("d", [t_s, snapshot.layout_seed, *snapshot.qpos]))
+
+
+def subscribe_to_state(node: Node, callback: Callable[[float, Snapshot], None]) -> None:
+    def convert(message: Any) -> None:
+        callback(message.data[0], Snapshot(int(message.data[1]), np.array(message.data[2:])))
+
+    node.create_subscription(Float64MultiArray, STATE, convert, 1)
