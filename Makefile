@@ -29,7 +29,7 @@ setup: .venv/installed
 .venv/installed: $(BUILT_FROM) | system
 	$(PYTHON) -m venv .venv
 	@echo "Installing into .venv and building the ROS messages; this takes a minute or two."
-	$(BIN)/pip install --quiet --constraint requirements/lock.txt --editable '.[sim,dev]'
+	$(BIN)/pip install --quiet --constraint requirements/lock.txt --editable '.[sim,bridge,dev]'
 	touch $@
 
 system:

@@ -52,7 +52,8 @@ class BuildInterfaces(build_ext):
         packed = Path(self.build_lib)
         homes = (ROOT, Path(sysconfig.get_path("platlib"))) if self.editable_mode else (packed,) * 2
         for name, home in zip((NAME, XS_MSGS), homes, strict=True):
-            shutil.copytree(generated / name, home / name, dirs_exist_ok=True)
+            no_sources = shutil.ignore_patterns("*.c", "__pycache__")
+            shutil.copytree(generated / name, home / name, ignore=no_sources, dirs_exist_ok=True)
 
     def _pack_data(self, prefix: Path) -> None:
         """ROS opens the libraries by name, so they belong in the environment's own lib/."""

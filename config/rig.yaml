@@ -14,6 +14,28 @@ pedal:
   debounce_s: 0.05
   lockout_s: 0.3         # a second press this soon after the first is a slip
 
+arms:
+  sides: [left, right]   # the leader-follower pairs in use
+  grippers: aloha2       # or aloha1, or {leader: {closed_rad, open_rad}, follower: {...}}
+  left_base: {position_m: [-0.469, 0, 0], yaw_rad: 0}   # z is up from the table top
+  right_base: {position_m: [0.469, 0, 0], yaw_rad: 3.141592653589793}
+  safety:                # docs/aloha.md explains these; lower_rad and upper_rad narrow the joints
+    max_speed_rad_s: 3.141592653589793
+    ramp_speed_rad_s: 0.8
+    stale_s: 0.1
+    stop_after_stale_s: 2
+    max_tracking_error_rad: 0.35
+    max_effort_ma: 2500
+    strain_s: 0.5
+    box_lower_m: [-0.68, -0.45, 0.002]
+    box_upper_m: [0.68, 0.45, 0.8]
+    wrist_height_m: 0.03
+    clearance_m: 0.07
+
+cameras:                 # each has a topic, or a source: /dev/video0, rtsp://... or a file
+  cam_high: {topic: /cam_high/camera/color/image_rect_raw}
+  cam_low: {topic: /cam_low/camera/color/image_rect_raw}
+
 recorder:
   writer: mcap           # or rosbag2, for its storage plugins
   storage: mcap          # the rosbag2 writer's plugin

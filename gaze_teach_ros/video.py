@@ -19,9 +19,10 @@ def decode_jpeg(jpeg: bytes | NDArray[np.uint8]) -> NDArray[np.uint8] | None:
     return None if bgr is None else np.asarray(bgr, dtype=np.uint8)
 
 
-def live_decoder(codec: str) -> av.VideoCodecContext:
+def live_decoder(codec: str, extradata: bytes | None = None) -> av.VideoCodecContext:
     decoder = av.CodecContext.create(codec, "r")
     assert isinstance(decoder, av.VideoCodecContext)
+    decoder.extradata = extradata
     decoder.thread_count = 1  # each further thread adds a frame of delay
     return decoder
 

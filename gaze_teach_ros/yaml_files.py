@@ -41,7 +41,7 @@ class _Loader(yaml.SafeLoader):
 
 
 for _tag in ("bool", "float", "int", "timestamp"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_scalar)
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
 
 
 def read_mapping(path: Path) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Which ROS domain a run takes, and the environment that keeps it there."""
 
 import contextlib
+import importlib.util
 import os
 import socket
 import sys
@@ -52,7 +53,17 @@ def environment(domain: int, subnet: bool = False, simulated: bool = False) -> d
     }
     if resources.ros_distro() == "humble":
         forced["ROS_LOCALHOST_ONLY"] = "0" if subnet else "1"
-    return defaults | inherited | forced
+    return _with_xs_messages(defaults | inherited | forced)
+
+
+def _with_xs_messages(variables: dict[str, str]) -> dict[str, str]:
+    """A colcon build keeps its stand-in for Interbotix's messages off everyone else's paths."""
+    if importlib.util.find_spec("interbotix_xs_msgs") is None:
+        prefix = resources.share_dir() / "fallback"
+        paths = {"PYTHONPATH": prefix.glob("**/*-packages"), "LD_LIBRARY_PATH": prefix.glob("lib")}
+        for name, folders in paths.items():
+            variables[name] = ":".join(filter(None, [variables.get(name), *map(str, folders)]))
+    return variables
 
 
 def _try_to_claim(held: contextlib.ExitStack, domain: int) -> bool:

@@ -13,12 +13,18 @@ class Request(Settings):
     study: str = Field(default="", description="embodiment, visual, or a YAML file")
     out: Path | None = Field(default=None, description="The study's folder; bags/STUDY if unset")
     trials: int = Field(default=0, ge=0, description="Pause the block after this many trials")
+    episodes: int = Field(
+        default=0, ge=0, le=10_000, description="Record demonstrations up to this number"
+    )
+    task: str = Field(default="", description="The demonstrations' TARGET,DESTINATION")
+    glasses: bool = Field(default=True, description="Record the demonstrator's gaze too")
     rig: Path | None = Field(default=None, description="The lab's hardware, as in config/rig.yaml")
     address: str = Field(default="", description="The glasses' IP address or host name")
     pedal: str = Field(default="", description="auto, a USB id, a device path, or keyboard")
     sim: bool = Field(default=False, description="Use the simulated rig")
     by_hand: bool = Field(default=False, description="With the simulated rig, be the operator")
     seed: int = Field(default=0, ge=0, description="Varies the simulated participants")
+    distractors: bool = Field(default=False, description="Clutter the simulated table")
     sim_domain: int | None = Field(
         default=None,
         ge=0,

@@ -12,7 +12,8 @@ from gaze_teach_ros.recording import reader
 from gaze_teach_ros.recording.recorder import disk_obstacle
 from gaze_teach_ros.recording.recover import recover_bag
 from gaze_teach_ros.study.folder import StudyFolder
-from gaze_teach_ros.study.protocol import PRESETS, Block, Study, load_study
+from gaze_teach_ros.study.progress import BlockProgress
+from gaze_teach_ros.study.protocol import Block, Study, load_study
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,14 @@ class Sitting:
                 f"{self.participant} has already finished every {self.condition or 'planned'} "
                 f"block of {self.folder.path}: check the participant id"
             )
+        if wanted := self.request.episodes:
+            events = self.folder.journal(self.participant).events
+            progress = BlockProgress.of(events, blocks[0].number)
+            if not progress.pending(wanted) or any(a.trial > wanted for a in progress.attempts):
+                raise GazeTeachError(
+                    f"{self.participant} already has {wanted} episodes on {self.condition}: "
+                    "--episodes is the total, so ask for more"
+                )
         return blocks[0]
 
     def notices(self, block: Block) -> list[str]:
@@ -49,7 +58,7 @@ class Sitting:
             for bag in sorted(bags)
             if reader.listed_files(bag) is None
         ]
-        if (due := self.unfinished_blocks()[0]) != block:
+        if (due := self.unfinished_blocks()[0]) != block and not self.study.repeat:
             notices.append(
                 f"Out of order: {self.participant} has the {self.order} order, in which "
                 f"block {due.number} ({due.device}) comes before this block {block.number}."
@@ -64,6 +73,13 @@ def open_sitting(request: Request, held: contextlib.ExitStack) -> Sitting:
     condition = request.condition and yaml_files.choose(
         request.condition, study.devices, "condition"
     )
+    if study.repeat and not (request.episodes and condition):
+        raise GazeTeachError("demonstrations need a condition and a number, as in --episodes 40")
+    if not study.repeat and (request.episodes or not request.glasses):
+        raise GazeTeachError(
+            f"--episodes and --no-glasses are for demonstrations, and {study.name} is a study: "
+            "use another --out or --study"
+        )
     if not (request.participant or request.sim):
         raise GazeTeachError("name the participant, as in --participant P01 (participant:=P01)")
     participant = request.participant or folder.simulated_participant(study, condition or None)
@@ -81,8 +97,10 @@ def open_sitting(request: Request, held: contextlib.ExitStack) -> Sitting:
 
 
 def _rig(request: Request) -> Rig:
-    if not request.sim and (request.by_hand or request.sim_domain is not None):
-        raise GazeTeachError("--by-hand and --sim-domain go with --sim: add it, or leave them out")
+    if not request.sim and (
+        request.by_hand or request.distractors or request.sim_domain is not None
+    ):
+        raise GazeTeachError("--by-hand, --distractors and --sim-domain go with --sim: add it")
     rig = load_rig(request.rig)
     if request.address:
         rig = rig.changed("glasses", address=request.address)
@@ -91,14 +109,21 @@ def _rig(request: Request) -> Rig:
 
 def _study(request: Request) -> tuple[Study, StudyFolder]:
     out = request.out and request.out.expanduser()
-    if out and not request.study and (frozen := StudyFolder(out).frozen()):
-        return frozen.study, StudyFolder(out)
-    study = load_study(request.study or _preset_with(request.condition))
+    frozen = StudyFolder(out).frozen() if out and not request.study else None
+    study = frozen.study if frozen else load_study(request.study or _preset_for(request))
+    if request.task:
+        names = request.task.split(",")
+        if len(names) != 2 or not study.repeat:
+            raise GazeTeachError("--task goes with --episodes, as in --task pink_fork,green_cup")
+        trials = [dict(zip(("target", "destination"), names, strict=True))]
+        study = yaml_files.validate(Study, study.model_dump() | {"trials": trials}, "--task")
     return study, StudyFolder(out or Path("bags", study.name + "-sim" * request.sim))
 
 
-def _preset_with(condition: str) -> str:
-    return PRESETS[1] if condition.lower().startswith("hmd") else PRESETS[0]
+def _preset_for(request: Request) -> str:
+    if request.episodes or not request.glasses:
+        return "demonstrations"
+    return "visual" if request.condition.lower().startswith("hmd") else "embodiment"
 
 
 def _remove_if_empty(folder: Path) -> None:

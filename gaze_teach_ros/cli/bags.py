@@ -85,3 +85,6 @@ def overlay(
         raise GazeTeachError(f"{out} exists already, and is kept: choose another --out")
     write_overlay(map(read_trial, with_progress(find_bags(path), "Drawing")), out)
     print(f"Video: {out}")
+
+
+COMMANDS = (inspect, recover, overlay)

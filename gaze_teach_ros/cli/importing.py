@@ -6,7 +6,10 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 app = Typer(
-    help="Turn a device's own files into bags.", no_args_is_help=True, rich_markup_mode=None
+    name="import",
+    help="Turn a device's own files into bags.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
 )
 
 Out = Annotated[Path, Option(help="The folder for the new bags.")]
@@ -29,3 +32,6 @@ def glasses3(
                 f"({made.lost} lost, {made.outside} outside the image)",
                 flush=True,
             )
+
+
+COMMANDS = (app,)

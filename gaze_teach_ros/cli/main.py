@@ -1,11 +1,16 @@
-"""The `gaze-teach` command. Commands import what they need when they run, so that help is quick."""
+"""The `gaze-teach` command, made of the `COMMANDS` of each module beside this one.
 
+Commands import what they need when they run, so that help is quick.
+"""
+
+import pkgutil
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from gaze_teach_ros.cli import bags, importing, run, teach
+from gaze_teach_ros import cli
 from gaze_teach_ros.errors import GazeTeachError
 
 app = typer.Typer(
@@ -14,9 +19,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run.run, bags.inspect, bags.recover, bags.overlay, teach.teach):
-    app.command()(command)
-app.add_typer(importing.app, name="import")
+for module in pkgutil.iter_modules(cli.__path__):
+    if module.name != "main":
+        for command in getattr(import_module(f"{cli.__name__}.{module.name}"), "COMMANDS", ()):
+            app.add_typer(command) if isinstance(command, typer.Typer) else app.command()(command)
 
 
 def _print_version(wanted: bool) -> None:

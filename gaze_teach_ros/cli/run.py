@@ -1,7 +1,9 @@
 """`gaze-teach run`."""
 
 import contextlib
+import functools
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +14,7 @@ from gaze_teach_ros.cli.output import show, with_progress
 from gaze_teach_ros.errors import GazeTeachError
 
 if TYPE_CHECKING:
+    from gaze_teach_ros.bringup.graph import Graph
     from gaze_teach_ros.bringup.sitting import Sitting
     from gaze_teach_ros.study.protocol import Block
 
@@ -25,18 +28,27 @@ def run(
     study: Annotated[str, Option(help="embodiment, visual, or a YAML file.")] = "",
     out: Annotated[Path | None, Option(help="The study's folder [default: bags/STUDY].")] = None,
     trials: Annotated[int | None, Option(min=1, help="Pause after this many trials.")] = None,
+    episodes: Annotated[
+        int | None, Option(min=1, help="Record demonstrations up to this number.")
+    ] = None,
+    task: Annotated[str, Option(help="The demonstrations' TARGET,DESTINATION.")] = "",
+    glasses: Annotated[bool, Option(help="Record the demonstrator's gaze too.")] = True,
     rig: Annotated[Path | None, Option(help="The lab's hardware, as in config/rig.yaml.")] = None,
     address: Annotated[str, Option(help="The glasses' IP address or host name.")] = "",
     pedal: Annotated[str, Option(help="auto, a USB id, a device path, or keyboard.")] = "",
     sim: Annotated[bool, Option("--sim", help="Use the simulated rig.")] = False,
     by_hand: Annotated[bool, Option("--by-hand", help="With --sim, be the operator.")] = False,
     seed: Annotated[int, Option(help="Varies the simulated participants.")] = 0,
+    distractors: Annotated[
+        bool, Option("--distractors", help="Clutter the simulated table.")
+    ] = False,
     sim_domain: Annotated[int | None, Option(help="The simulated run's ROS domain.")] = None,
 ) -> None:
     """Run a participant's next unfinished block of a condition, or their whole sitting."""
     if sys.platform != "linux":
         raise GazeTeachError("running a study needs ROS 2 on Linux")
     from gaze_teach_ros import yaml_files
+    from gaze_teach_ros.bringup.conditions import block_graph
     from gaze_teach_ros.bringup.request import Request
     from gaze_teach_ros.bringup.sitting import open_sitting
 
@@ -45,19 +57,31 @@ def run(
         sitting = open_sitting(yaml_files.validate(Request, given, ""), held)
         while True:
             block = sitting.next_block()
-            _run_block(sitting, block)
+            _run_graph(functools.partial(block_graph, sitting, block))
             _summarise(sitting, block)
             left = sitting.unfinished_blocks()
             if condition or not left or block in left:
                 return
 
 
-def _run_block(sitting: "Sitting", block: "Block") -> None:
-    from gaze_teach_ros.bringup.conditions import block_graph
+def park(
+    rig: Annotated[Path | None, Option(help="The lab's hardware, as in config/rig.yaml.")] = None,
+) -> None:
+    """Move ALOHA's arms slowly to their sleep pose, and let the leaders go limp."""
+    from gaze_teach_ros.bringup.conditions import parking_graph
+    from gaze_teach_ros.bringup.rig import load_rig
+
+    settings = load_rig(rig)
+    typer.confirm("The arms will move. Are all hands clear?", abort=True)
+    _run_graph(lambda held: parking_graph(settings, held))
+    print("Parked.")
+
+
+def _run_graph(make_graph: Callable[[contextlib.ExitStack], "Graph"]) -> None:
     from gaze_teach_ros.bringup.runner import ExplainedError, run_graph
 
     with contextlib.ExitStack() as held:
-        graph = block_graph(sitting, block, held)
+        graph = make_graph(held)
         for notice in graph.notices:
             print(notice, flush=True)
         try:
@@ -77,13 +101,17 @@ def _summarise(sitting: "Sitting", block: "Block") -> None:
 
     progress = BlockProgress.of(sitting.folder.journal(sitting.participant).events, block.number)
     folder = sitting.participant_dir
-    bags = sorted(folder / attempt.bag for attempt in progress.attempts if attempt.counts)
+    counted = sorted((each.trial, each.bag) for each in progress.attempts if each.counts)
+    bags = [folder / name for _, name in counted]
     trials = [read_trial(bag) for bag in bags if bag.exists()]
     if not trials:
         return
     show(trial_table(trials))
     print(f"Bags:  {folder}", flush=True)
-    if sitting.request.sim:
+    if sitting.request.sim and sitting.request.glasses:
         video = folder / f"overlay_block{block.number}.mp4"
         write_overlay(with_progress(trials, "Drawing the gaze overlay"), video)
         print(f"Video: {video}")
+
+
+COMMANDS = (run, park)

@@ -35,3 +35,6 @@ def teach(
         raise GazeTeachError(f"{image} is no picture: give a JPEG or PNG")
     taught = known[name].with_colour_of(teach_colour(bgr, *parse_point(point)))
     print(f"Taught {name}, in {folder.teach(name, taught)}")
+
+
+COMMANDS = (teach,)

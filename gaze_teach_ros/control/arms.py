@@ -4,6 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import model_validator
+
+from gaze_teach_ros.health import Health, Level
+from gaze_teach_ros.study.events import Word
 from gaze_teach_ros.yaml_files import Settings
 
 Side = Literal["left", "right"]
@@ -16,6 +20,30 @@ START: Joints = (0.0, -0.96, 1.16, 0.0, -0.3, 0.0)
 MAX_SPEED_RAD_S = math.pi
 
 _TURN = math.pi - 1e-5
+
+
+class ArmState(Word):
+    STARTING = "starting"
+    HOLDING = "holding"
+    OPENING = "opening"
+    WAITING = "waiting"
+    FOLLOWING = "following"
+    STOPPED = "stopped"
+    PARKING = "parking"
+    PARKED = "parked"
+
+
+def arm_health(state: str, message: str) -> Health:
+    level = Level.ERROR if state == ArmState.STOPPED else Level.WARN if message else Level.OK
+    return Health("arms", level, ": ".join(filter(None, [state, message])))
+
+
+def leader(side: Side) -> str:
+    return f"leader_{side}"
+
+
+def follower(side: Side) -> str:
+    return f"follower_{side}"
 
 
 @dataclass(frozen=True)
@@ -40,6 +68,12 @@ class GripperRange(Settings):
 
     closed_rad: float
     open_rad: float
+
+    @model_validator(mode="after")
+    def _opens_upwards(self) -> "GripperRange":
+        if not -math.pi < self.closed_rad < self.open_rad < math.pi:
+            raise ValueError("closed_rad must be less than open_rad, and both within half a turn")
+        return self
 
     def opening(self, angle_rad: float) -> float:
         return (angle_rad - self.closed_rad) / (self.open_rad - self.closed_rad)

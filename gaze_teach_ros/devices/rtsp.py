@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import av
 
@@ -22,7 +23,7 @@ _OPTIONS = {
 }
 _TIMEOUTS_S = (3.0, 1.5)  # to open; to read, which FFmpeg doubles
 _MAX_UNTIMED_NS = 15 * 10**9
-_START_CODES = (b"\0\0\0\1", b"\0\0\1")
+_START_CODES = (b"\0\0\0\1", b"\0\0\1", b"\xff\xd8")  # H.264 or H.265; JPEG
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,17 @@ class RtspSession:
     def close(self) -> None:
         self._container.close()
 
+    def video_codec(self) -> tuple[str, bytes | None]:
+        """Its name, and its parameter sets if the description had them."""
+        if self.video_track is None:
+            raise GazeTeachError("it has no video")
+        codec = self._container.streams.video[0].codec_context
+        return codec.name, codec.extradata
+
     def packets(self) -> Iterator[Packet]:
         """Packets from before a track's first sender report are held, then dated back from it."""
         waiting: defaultdict[int, list[Packet]] = defaultdict(list)
-        for packet in self._whole_packets():
+        for packet in self.arrivals():
             held = waiting[packet.track]
             held.append(packet)
             if packet.timed and len(held) != 2:  # one of each kind shows no step yet
@@ -65,11 +73,12 @@ class RtspSession:
                 if packet.track in (self.video_track, *self.data_tracks[:1]):
                     raise GazeTeachError("it sends no RTCP sender reports, so it cannot be timed")
                 held.clear()
-        raise GazeTeachError("the sender closed it")
 
-    def _whole_packets(self) -> Iterator[Packet]:
+    def arrivals(self) -> Iterator[Packet]:
+        """Packets at once, timed or not."""
         first: Packet | None = None
-        frame_pts, fragments = None, []
+        frame_pts: int | None = None
+        fragments: list[bytes] = []
         try:
             for raw in self._container.demux(self._streams):
                 if raw.pts is None and not raw.size:  # the end; an empty packet has a time
@@ -89,9 +98,10 @@ class RtspSession:
             raise GazeTeachError(_reason(error)) from None
         if first:
             yield replace(first, payload=b"".join(fragments))
+        raise GazeTeachError("the sender closed it")
 
 
-def _packet(raw: av.Packet) -> Packet:
+def _packet(raw: "av.Packet[Any]") -> Packet:
     reported = [bytes(side) for side in raw.iter_sidedata() if side.data_type == "prft"]
     if reported:
         device_ns = struct.unpack_from("<q", reported[0])[0] * 1000

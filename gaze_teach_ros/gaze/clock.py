@@ -71,6 +71,19 @@ class ClockMap:
         self._trips = trips
 
 
+class ArrivalClock:
+    """For a device that answers no questions: its quickest recent message took no time at all."""
+
+    def __init__(self) -> None:
+        self._transits_ns: deque[int] = deque(maxlen=250)
+
+    def add(self, device_ns: int, arrived_ns: int) -> None:
+        self._transits_ns.append(arrived_ns - device_ns)
+
+    def to_host_ns(self, device_ns: int, otherwise_ns: int = 0) -> int:
+        return device_ns + min(self._transits_ns.copy(), default=otherwise_ns - device_ns)
+
+
 class Stamper:
     """Numbers a stream's messages, and turns their monotonic times into rising wall times."""
 

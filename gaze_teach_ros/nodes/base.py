@@ -44,8 +44,8 @@ def qos(topic: str) -> QoSProfile:
 
 
 class GraphNode(Node):
-    def __init__(self, name: str) -> None:
-        super().__init__(name, enable_rosout=False)
+    def __init__(self, name: str, parameter_services: bool = True) -> None:
+        super().__init__(name, enable_rosout=False, start_parameter_services=parameter_services)
         self.finished = False
 
     def read_settings(self, model: type[SettingsT]) -> SettingsT:
@@ -62,10 +62,10 @@ class GraphNode(Node):
         return yaml_files.validate(model, values, "parameters")
 
     def publisher(self, topic: str) -> Any:
-        return self.create_publisher(message_type(topics.TYPES[topic]), topic, qos(topic))
+        return self.create_publisher(message_type(topics.type_of(topic)), topic, qos(topic))
 
     def subscribe(self, topic: str, callback: Callable[[Any], None], raw: bool = False) -> Any:
-        kind = message_type(topics.TYPES[topic])
+        kind = message_type(topics.type_of(topic))
         return self.create_subscription(kind, topic, callback, qos(topic), raw=raw)
 
     def report_health(self, health: Callable[[], list[Health]]) -> None:

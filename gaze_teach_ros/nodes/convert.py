@@ -9,6 +9,7 @@ from builtin_interfaces.msg import Time
 from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header
 
+from gaze_teach_ros.control.readings import Reading, parse_reading
 from gaze_teach_ros.health import Health, Level
 from gaze_teach_ros.msg import TrialEvent
 from gaze_teach_ros.study.events import Event
@@ -32,12 +33,17 @@ def jpeg_message(capture_ns: int, frame_id: str, jpeg: bytes) -> Any:
 
 
 def event_message(event: Event) -> Any:
-    values = asdict(event) | {"kind": str(event.kind), "state": str(event.state)}
+    values: dict[str, Any] = asdict(event) | {"kind": str(event.kind), "state": str(event.state)}
     return TrialEvent(header=header(values.pop("stamp_ns")), **values)
 
 
 def to_event(message: Any) -> Event:
     return Event(stamp_ns(message), **{name: getattr(message, name) for name in _EVENT_FIELDS})
+
+
+def to_reading(joint_state: Any) -> Reading | None:
+    state = joint_state
+    return parse_reading(stamp_ns(state), state.name, state.position, state.effort)
 
 
 def to_health(diagnostics: Any) -> list[Health]:

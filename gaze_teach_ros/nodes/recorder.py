@@ -19,6 +19,7 @@ from gaze_teach_ros.recording.writers import choose_writer
 class RecorderParameters(RecorderSettings):
     folder: Path
     streams: tuple[str, ...]
+    extras: tuple[str, ...] = ()
 
 
 class RecorderNode(GraphNode):
@@ -26,10 +27,12 @@ class RecorderNode(GraphNode):
         super().__init__("recorder")
         settings = self._settings = self.read_settings(RecorderParameters)
         open_writer = choose_writer(settings.writer, settings.storage)
-        self._recorder = TrialRecorder(settings.folder, settings.streams, settings, open_writer)
+        self._recorder = TrialRecorder(
+            settings.folder, settings.streams, settings, open_writer, settings.extras
+        )
         self._status = self.publisher(topics.RECORDER_STATUS)
-        for topic in topics.RECORDED:
-            self.subscribe(topic, functools.partial(self._receive, topic), raw=True)
+        for topic in self._recorder.topics:
+            self.subscribe(topic.name, functools.partial(self._receive, topic.name), raw=True)
         self.create_timer(TICK_PERIOD_S, self._tick)
         self.report_health(self._health)
 

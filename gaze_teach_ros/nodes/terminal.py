@@ -9,6 +9,7 @@ from rich.live import Live
 from std_srvs.srv import Trigger
 
 from gaze_teach_ros import topics
+from gaze_teach_ros.control.arms import arm_health
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.health import Health, Level
 from gaze_teach_ros.msg import PedalPress
@@ -17,7 +18,7 @@ from gaze_teach_ros.nodes.convert import header, to_event, to_health
 from gaze_teach_ros.srv import OperatorAction
 from gaze_teach_ros.study.events import Event
 from gaze_teach_ros.terminal import screen
-from gaze_teach_ros.terminal.keys import KEYS, Command, KeyReader
+from gaze_teach_ros.terminal.keys import ARM_ACTIONS, KEYS, Command, KeyReader
 from gaze_teach_ros.terminal.tty import Terminal
 from gaze_teach_ros.yaml_files import Settings
 
@@ -49,6 +50,7 @@ class TerminalNode(GraphNode):
                 raise GazeTeachError("the keyboard can be the pedal only in a terminal") from None
         self.subscribe(topics.EVENT, self._on_event)
         self.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
+        self.subscribe(topics.ARM_STATUS, self._on_arms)
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -61,10 +63,12 @@ class TerminalNode(GraphNode):
             console=self._console, auto_refresh=False, transient=True, redirect_stderr=False
         )
         self._live = self._opened.enter_context(live)
-        self._snapshot = self.create_client(Trigger, topics.SNAPSHOT_SERVICE)
+        triggers = {action: topics.arm_service(action) for action in ARM_ACTIONS}
+        triggers["snapshot"] = topics.SNAPSHOT_SERVICE
+        self._triggers = {key: self.create_client(Trigger, name) for key, name in triggers.items()}
         self._actions = {
             action: self.create_client(OperatorAction, topics.action_service(action))
-            for action in set(KEYS.values()) - {"pedal", "snapshot"}
+            for action in set(KEYS.values()) - {"pedal", *triggers}
         }
         self.create_timer(0.02, lambda: self._on_keys(terminal.read()))
 
@@ -79,15 +83,15 @@ class TerminalNode(GraphNode):
             if self._pedal:
                 self._pedal.publish(PedalPress(header=header(), key_code=_KEY_SPACE))
             return
-        if command.action == "snapshot":
-            client, request = self._snapshot, Trigger.Request()
+        if command.action in self._triggers:
+            client, request = self._triggers[command.action], Trigger.Request()
         else:
             client = self._actions[command.action]
             request = OperatorAction.Request(text=command.text, trial=command.trial)
         if client.service_is_ready():
             client.call_async(request).add_done_callback(self._on_answer)
         else:
-            self._console.print("still starting: press it again in a moment")
+            self._console.print(f"nothing answers to {command.action} yet")
 
     def _on_answer(self, answer: Any) -> None:
         if message := answer.result().message:
@@ -97,6 +101,13 @@ class TerminalNode(GraphNode):
         self._event = to_event(message)
         self._draw()
         self._console.print(screen.log_line(self._event))
+
+    def _on_arms(self, status: Any) -> None:
+        health = arm_health(status.state, status.message)
+        if health != self._health.get(health.name):
+            self._health[health.name] = health
+            self._draw()
+            self._console.print(f"arms {health.message}")
 
     def _on_diagnostics(self, message: Any) -> None:
         for health in to_health(message):
@@ -109,7 +120,7 @@ class TerminalNode(GraphNode):
 
     def _draw(self) -> None:
         if self._live:
-            panel = screen.panel(self._event, self._health.values(), self._keys)
+            panel = screen.panel(self._event, self._health, self._keys)
             self._live.update(panel, refresh=True)
 
 

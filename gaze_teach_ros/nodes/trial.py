@@ -7,12 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from rclpy.duration import Duration
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from gaze_teach_ros import resources, topics
+from gaze_teach_ros.control.arms import GripperRange
+from gaze_teach_ros.control.carrying import CarryDetector
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.nodes.base import GraphNode, run
-from gaze_teach_ros.nodes.convert import event_message, stamp_ns
+from gaze_teach_ros.nodes.convert import event_message, stamp_ns, to_reading
 from gaze_teach_ros.recording.streams import StreamReport, summarise
 from gaze_teach_ros.srv import OperatorAction
 from gaze_teach_ros.study.events import Event, Kind, State
@@ -34,6 +38,10 @@ class TrialParameters(Settings):
     order: str
     block: int
     trial_limit: int = 0
+    episodes: int = 0
+    has_tracker: bool = True
+    leaders: tuple[str, ...] = ()  # whose grippers mark grasp and release
+    leader_gripper: GripperRange | None = None
     effector: str
     appearance: dict[str, Appearance]
     rig: dict[str, Any]
@@ -60,12 +68,20 @@ class TrialNode(GraphNode):
         for action in (*ACTIONS, "calibrate"):
             serve = functools.partial(self._serve, action)
             self.create_service(OperatorAction, topics.action_service(action), serve)
+        self._carrying: dict[str, CarryDetector] = {}
+        for arm in settings.leaders:
+            self.subscribe(
+                topics.joint_states(arm), functools.partial(self._on_leader, arm), raw=True
+            )
         self.create_timer(0.05, self._tick)
 
         study = self._frozen.study
+        study = study.with_episodes(settings.episodes) if settings.episodes else study
         block = study.blocks(settings.order)[settings.block - 1]
         progress = BlockProgress.of(self._journal.events, block.number)
-        self._machine = BlockMachine(study, block, progress, self._emit, settings.trial_limit)
+        self._machine = BlockMachine(
+            study, block, progress, self._emit, settings.trial_limit, settings.has_tracker
+        )
         self._machine.open(time.time_ns())
 
     def close(self) -> None:
@@ -77,6 +93,10 @@ class TrialNode(GraphNode):
         event = replace(event, participant=settings.participant, simulated=self._frozen.simulated)
         if event.kind in (Kind.INSTRUCTION, Kind.START):
             event = replace(event, setup=self._setup().model_dump_json())
+        if event.kind == Kind.START and settings.leader_gripper:
+            self._carrying = {
+                arm: CarryDetector(settings.leader_gripper) for arm in settings.leaders
+            }
         self._write_down(event)
         self._events.publish(event_message(event))
 
@@ -127,6 +147,14 @@ class TrialNode(GraphNode):
         deadline_s = time.monotonic() + _CALIBRATION_DEADLINE_S
         self._calibration = (self._tracker.call_async(Trigger.Request()), deadline_s)
         self._update_obstacle()
+
+    def _on_leader(self, arm: str, data: bytes) -> None:
+        if self._machine.state != State.MEASURING or arm not in self._carrying:
+            return
+        reading = to_reading(deserialize_message(data, JointState))
+        if reading and (mark := self._carrying[arm].feed(reading)):
+            self._carrying = {arm: self._carrying[arm]}  # the first arm to carry is the one
+            self._machine.act(mark[1], mark[0], arm)
 
     def _on_recorder(self, status: Any) -> None:
         self._recorder_obstacle, self._recorder_heard_s = status.obstacle, time.monotonic()

@@ -38,8 +38,8 @@ def _typestore() -> Typestore:
 
 @functools.cache
 def describe(name: str) -> Topic:
-    """One of `topics.RECORDED`, with all that a bag says about it."""
-    type_name = topics.RECORDED[name]
+    """One of our topics, with all that a bag says about it."""
+    type_name = topics.type_of(name)
     return Topic(
         name,
         type_name,
@@ -50,15 +50,15 @@ def describe(name: str) -> Topic:
 
 
 def decode(topic: str, data: bytes) -> Any:
-    return _typestore().deserialize_cdr(data, topics.RECORDED[topic])
+    return _typestore().deserialize_cdr(data, topics.type_of(topic))
 
 
 def encode(topic: str, stamp_ns: int, frame_id: str = "", **fields: Any) -> bytes:
     types: dict[str, Any] = _typestore().types
     stamp = types["builtin_interfaces/msg/Time"](*divmod(stamp_ns, 10**9))
     header = types["std_msgs/msg/Header"](stamp, frame_id)
-    message = types[topics.RECORDED[topic]](header=header, **fields)
-    return bytes(_typestore().serialize_cdr(message, topics.RECORDED[topic]))
+    message = types[topics.type_of(topic)](header=header, **fields)
+    return bytes(_typestore().serialize_cdr(message, topics.type_of(topic)))
 
 
 def stamp_ns(data: bytes) -> int:

@@ -10,6 +10,8 @@ from typing import Literal
 from pydantic import Field
 
 from gaze_teach_ros import topics
+from gaze_teach_ros.control.arms import ArmState
+from gaze_teach_ros.control.readings import parse_reading
 from gaze_teach_ros.files import FolderLock
 from gaze_teach_ros.recording import messages
 from gaze_teach_ros.recording.bag import BagWriter, OpenWriter, Record
@@ -21,6 +23,7 @@ TICK_PERIOD_S = 0.1  # how often to call tick(); also what a crash can lose
 # Generous, because Glasses 3 video slows sharply when nothing in view moves.
 _STALE_NS = 2 * 10**9
 _EVENT_DELAY_NS = 2 * 10**9  # how late a start event may come and still find its lead-in
+_JOINT_STATE = "sensor_msgs/msg/JointState"
 _RESERVE_MB = 16  # a trial stops while the bag's index and the journal still fit
 
 
@@ -58,8 +61,13 @@ def disk_obstacle(folder: Path, needed_mb: int) -> str:
     return f"the disk of {folder} is full ({free_mb} MB left, {needed_mb} needed): free some space"
 
 
+def _is_pose(record: Record) -> bool:
+    state = messages.decode(record.topic, record.data)
+    return parse_reading(0, state.name, state.position.tolist()) is not None
+
+
 class TrialRecorder:
-    """`streams` are the topics that flow without pause, and that a trial cannot do without."""
+    """`streams` flow without pause, and a trial cannot do without them; `extras` come and go."""
 
     def __init__(
         self,
@@ -67,11 +75,13 @@ class TrialRecorder:
         streams: Sequence[str],
         settings: RecorderSettings,
         open_writer: OpenWriter,
+        extras: Sequence[str] = (),
     ) -> None:
         self.closed = ClosedBag()
         self._folder, self._streams, self._settings = folder, streams, settings
         self._open_writer = open_writer
-        self._topics = [messages.describe(name) for name in topics.RECORDED]
+        self.topics = [messages.describe(name) for name in (*streams, *extras, topics.EVENT)]
+        self._arm_obstacle = "the arms have not started" * (topics.ARM_STATUS in extras)
         self._lead_in_ns = round(settings.lead_in_s * 1e9)
         self._recent: deque[Record] = deque()
         self._heard_ns: dict[str, int] = {}
@@ -80,6 +90,8 @@ class TrialRecorder:
 
     def obstacle(self, now_ns: int) -> str:
         """Why no trial can start now, or "" if one can."""
+        if self._arm_obstacle:
+            return self._arm_obstacle
         silent = [name for name in self._streams if self._is_stale(name, now_ns)]
         if topics.EVENT not in self._heard_ns:
             silent.append(topics.EVENT)
@@ -90,6 +102,8 @@ class TrialRecorder:
         return disk_obstacle(self._folder, self._settings.min_free_mb)
 
     def receive(self, record: Record) -> None:
+        if topics.type_of(record.topic) == _JOINT_STATE and not _is_pose(record):
+            return  # it then shows as a gap
         now_ns = record.received_ns
         if self._is_stale(record.topic, now_ns):
             self._flowing_since_ns[record.topic] = now_ns
@@ -100,6 +114,8 @@ class TrialRecorder:
         self._write(record)
         if record.topic == topics.EVENT:
             self._follow(record)
+        elif record.topic == topics.ARM_STATUS:
+            self._follow_arms(record)
         bag = self._bag
         if bag and bag.end_ns is not None and self._streams_have_passed(bag, bag.end_ns):
             self.close()
@@ -144,12 +160,19 @@ class TrialRecorder:
             self._bag.end_ns = stamp_ns
             self._bag.deadline_ns = record.received_ns + round(self._settings.close_timeout_s * 1e9)
 
+    def _follow_arms(self, record: Record) -> None:
+        status = messages.decode(record.topic, record.data)
+        following = status.state == ArmState.FOLLOWING
+        self._arm_obstacle = "" if following else f"the arms are {status.state} ({status.message})"
+        if self._bag and self._bag.end_ns is None and not following:
+            self.close(self._arm_obstacle)
+
     def _start(self, name: str, start_ns: int) -> None:
         path = self._folder / name
         try:
             if path.exists():
                 raise FileExistsError(None, "it exists already, and is kept")
-            writer = self._open_writer(path, self._topics)
+            writer = self._open_writer(path, self.topics)
             self._bag = _OpenBag(name, writer, FolderLock(path), start_ns)
         except OSError as error:
             self.closed = self._failed(name, error)

@@ -1,6 +1,7 @@
 """MuJoCo, set to render without a display. It and Mesa read these variables once, on import."""
 
 import os
+from typing import NoReturn
 
 from gaze_teach_ros.errors import GazeTeachError
 
@@ -19,9 +20,19 @@ def cannot_render(error: Exception) -> GazeTeachError:
     )
 
 
+class _Missing:
+    """Fails on first use, where a node or a command can still say why in one line."""
+
+    def __init__(self, error: Exception) -> None:
+        self._error = error
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise cannot_render(self._error) from self._error
+
+
 try:
     import mujoco
 except LOAD_ERRORS as error:
-    raise cannot_render(error) from error
+    mujoco = _Missing(error)
 
 __all__ = ["LOAD_ERRORS", "cannot_render", "mujoco"]

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from enum import Enum
 
 
-class _Word(str, Enum):
+class Word(str, Enum):
     def __str__(self) -> str:
         return str(self.value)
 
 
-class State(_Word):
+class State(Word):
     CALIBRATION = "calibration"
     PRACTICE = "practice"
     PROFICIENCY = "proficiency"
@@ -21,7 +21,7 @@ class State(_Word):
     CLOSED = "closed"
 
 
-class Kind(_Word):
+class Kind(Word):
     OPENED = "opened"
     CALIBRATED = "calibrated"
     CALIBRATION_FAILED = "calibration_failed"

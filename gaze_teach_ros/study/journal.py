@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ class Journal:
         self.path = path
         self.order: str | None = None
         self.events: list[Event] = []
+        self.records: list[dict[str, Any]] = []  # each event as stored, with its details
         content = path.read_bytes() if path.exists() else b""
         # A last line with no newline was torn by a crash, before anything acted on it.
         self._whole_bytes = content.rfind(b"\n") + 1
@@ -36,6 +37,7 @@ class Journal:
             self.order = record["order"]
         else:
             self.events.append(Event(**{name: record[name] for name in _EVENT_FIELDS}))
+            self.records.append(record)
 
     def enrol(self, order: str) -> None:
         self._write({"order": order})
@@ -43,8 +45,9 @@ class Journal:
 
     def append(self, event: Event, **details: Any) -> None:
         """Return once the event is on the disk."""
-        record = asdict(event)
-        self._write({name: record[name] for name in _EVENT_FIELDS} | details)
+        record = {name: getattr(event, name) for name in _EVENT_FIELDS} | details
+        self._write(record)
+        self.records.append(record)
         self.events.append(event)
 
     def _write(self, record: dict[str, Any]) -> None:

@@ -33,11 +33,12 @@ class BlockMachine:
         progress: BlockProgress,
         emit: Callable[[Event], None],
         trial_limit: int = 0,
+        has_tracker: bool = True,
     ) -> None:
-        self.state = State.CALIBRATION
         self.obstacle = "the recorder has not started"  # why no trial can start; "" when one can
         self._study, self._block, self._progress, self._emit = study, block, progress, emit
         self._postponed = set(self._pending()[trial_limit:] if trial_limit else ())
+        self.state = State.CALIBRATION if has_tracker else self._after_calibration()
         self._entered_ns = 0
         self._last_trial = progress.attempts[-1].trial if progress.attempts else 0
 
@@ -96,7 +97,7 @@ class BlockMachine:
             self._next(stamp_ns)
         elif action in ("grasp", "release"):
             self.require(action, State.MEASURING)
-            self._event(stamp_ns, Kind(action))
+            self._event(max(stamp_ns, self._entered_ns), Kind(action), text=text)
         elif action == "end":
             self.require(action, State.MEASURING)
             self._step(stamp_ns, "operator")
@@ -131,7 +132,8 @@ class BlockMachine:
         elif self.state == State.PRACTICE:
             self._event(stamp_ns, Kind.PRACTISED, State.PROFICIENCY)
         else:
-            self._event(stamp_ns, Kind.PAUSED if self._pending() else Kind.FINISHED, State.CLOSED)
+            more = self._pending() or self._study.repeat
+            self._event(stamp_ns, Kind.PAUSED if more else Kind.FINISHED, State.CLOSED)
 
     def _judge(self, stamp_ns: int, verdict: Kind, text: str, trial: int) -> None:
         if self.state == State.PROFICIENCY:

@@ -1,5 +1,6 @@
 """What a study asks of each participant, as validated from YAML."""
 
+import itertools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from gaze_teach_ros.study.orders import SCHEMES
 from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.yaml_files import Settings
 
-PRESETS = ("embodiment", "visual")
+PRESETS = ("embodiment", "visual", "demonstrations")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _PLACEHOLDERS = ("target", "Target", "destination", "Destination", "preposition")
 
@@ -89,13 +90,14 @@ class Study(Settings):
     name: Name
     devices: dict[Name, Device] = Field(min_length=1, max_length=20)
     orders: dict[Name, tuple[str, ...]] = Field(
-        default="forward_reversed",  # type: ignore[assignment]
+        default="forward_reversed",
         validate_default=True,
         min_length=1,
     )
     instructions: dict[Name, Text] = Field(default={"without": ""}, min_length=1, max_length=20)
     objects: dict[Name, TaskObject] = Field(min_length=2, max_length=50)
     trials: tuple[Trial, ...] = Field(min_length=1, max_length=500)
+    repeat: bool = False  # the trials come round again for as many episodes as are asked for
     practice: Literal["each_block", "first_use", "never"] = "each_block"
     time_limit_s: float = Field(default=60.0, gt=0, le=3600)
     min_coverage: float = Field(default=0.5, ge=0, le=1)
@@ -149,6 +151,10 @@ class Study(Settings):
             for number, (level, device) in enumerate(pairs, 1)
         ]
 
+    def with_episodes(self, count: int) -> "Study":
+        trials = tuple(itertools.islice(itertools.cycle(self.trials), count))
+        return self.model_copy(update={"trials": trials})
+
     def trial_text(self, trial: Trial) -> str:
         words = {
             "target": self.objects[trial.target].label,
@@ -163,7 +169,7 @@ def load_study(source: str) -> Study:
     """Read a preset by its name, or a lab's YAML file."""
     path = _preset_file(source) if source.lower() in PRESETS else Path(source).expanduser()
     if not path.exists():
-        raise GazeTeachError(f"no study {source!r}: give a YAML file, or {' or '.join(PRESETS)}")
+        raise GazeTeachError(f"no study {source!r}: give a YAML file, or {', '.join(PRESETS)}")
     return yaml_files.validate(Study, _with_inherited(path), path)
 
 

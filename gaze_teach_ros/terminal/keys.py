@@ -17,8 +17,18 @@ KEYS = {
     "o": "note",
     "s": "snapshot",
     " ": "pedal",
+    "a": "engage",
+    "p": "park",
 }
-QUESTIONS = {"redo": "Why redo it?", "skip": "Why skip it?", "note": "Note:"}
+STOP_KEY = "\x1b"
+ARM_ACTIONS = ("engage", "park", "stop")
+QUESTIONS = {
+    "engage": "The arms will move. Type yes if all hands are clear:",
+    "park": "The arms will move. Type yes if all hands are clear:",
+    "redo": "Why redo it?",
+    "skip": "Why skip it?",
+    "note": "Note:",
+}
 
 # A terminal cannot tell a held key from presses, and starts to repeat one within this time.
 _REPEAT_S = 0.7
@@ -45,6 +55,8 @@ class KeyReader:
         return list(filter(None, commands))
 
     def _press(self, key: str, now_s: float) -> Command | None:
+        if key == STOP_KEY:
+            return Command("stop")
         (last_key, last_s), self._last = self._last, (key, now_s)
         action = KEYS.get(key.lower())
         if action is None or (key == last_key and now_s - last_s < _REPEAT_S):
@@ -57,13 +69,15 @@ class KeyReader:
     def _type(self, key: str) -> Command | None:
         if key in "\r\n":
             action, self.asking = self.asking, ""
+            if action in ARM_ACTIONS:
+                return Command(action) if self.typed.strip().lower() == "yes" else None
             numbered = re.fullmatch(r"([0-9]{1,3}): +(.*)", self.typed.strip())
             return (
                 Command(action, numbered[2], int(numbered[1]))
                 if numbered
                 else Command(action, self.typed)
             )
-        if key == "\x1b":
+        if key == STOP_KEY:
             self.asking = ""
         elif key in "\x7f\b":
             self.typed = self.typed[:-1]

@@ -1,6 +1,6 @@
 """What the terminal shows. Distances are left out, so that they cannot sway a redo."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from rich.align import Align
 from rich.console import Group
@@ -33,18 +33,19 @@ def log_line(event: Event) -> str:
     return _printable(about + ": ".join(filter(None, [event.kind.replace("_", " "), event.text])))
 
 
-def panel(event: Event | None, health: Iterable[Health], keys: KeyReader) -> Panel:
+def panel(event: Event | None, health: Mapping[str, Health], keys: KeyReader) -> Panel:
     if event is None:
         return Panel("Starting...")
     prompt = Text(_printable(event.prompt), style="bold", justify="center")
     status = Text("  ").join(
         Text(f"{'!' * each.level}{each.name}: {each.message}", _STYLES[each.level])
-        for each in health
+        for each in health.values()
     )
     if keys.asking:
         hint = Text(f"{QUESTIONS[keys.asking]} {keys.typed}_   (Enter sends, Esc cancels)", "bold")
     else:
-        hint = Text(_HINTS.get(event.state, ""), "dim")
+        arms = "\nEsc STOP the arms   a engage   p park" * ("arms" in health)
+        hint = Text(_HINTS.get(event.state, "") + arms, "dim")
     body = Group(Align.center(prompt, vertical="middle", height=7), status, hint)
     return Panel(body, title=Text(_block(event)), subtitle=Text(str(event.state)))
 

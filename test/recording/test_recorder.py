@@ -17,7 +17,7 @@ from gaze_teach_ros.study.events import Event
 from support.bags import read_with_mcap, read_with_rosbags, stamp
 
 T0, MS = 10**18, 10**6
-GAZE = dict(
+GAZE = dict(  # noqa: C408
     x=1.0, y=2.0, in_image=True, sequence=0, device_time_ns=0, pupil_left_mm=3.0, pupil_right_mm=3.0
 )
 

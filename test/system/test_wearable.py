@@ -15,7 +15,7 @@ import pytest
 from sensor_msgs.msg import CompressedImage
 from std_srvs.srv import Trigger
 
-from gaze_teach_ros.bringup.conditions import simulated_seed
+from gaze_teach_ros.bringup.simulation import simulated_seed
 from gaze_teach_ros.msg import TrialEvent
 from gaze_teach_ros.sim.clock import UNIX_AT_ZERO_NS
 from gaze_teach_ros.sim.wearer import Wearer

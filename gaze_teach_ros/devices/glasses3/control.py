@@ -91,9 +91,9 @@ class Control:
 
     async def _attend(self, unit: api.Connection) -> None:
         await unit.post("/settings.gaze-overlay", False)  # it would be burnt into the video
-        if not await unit.post("/settings.mute-audio", not self._settings.audio):
-            if await unit.get("/settings.mute-audio") == self._settings.audio:
-                raise GazeTeachError("the microphone setting was refused: stop their recording")
+        await unit.post("/settings.mute-audio", not self._settings.audio)
+        if await unit.get("/settings.mute-audio") == self._settings.audio:
+            raise GazeTeachError("the microphone setting was refused: stop their recording")
         await unit.subscribe("/rudimentary:event", self._on_event)
         for number in itertools.count():
             if number % _ROUNDS_PER_STATUS == 0:
@@ -120,8 +120,8 @@ class Control:
         # As text, since the unit's JSON may keep no more digits than a double has.
         await unit.post("/rudimentary!send-event", [_SYNC_TAG, {"sent": str(time.monotonic_ns())}])
         match await unit.get("/rudimentary.gaze-sample"):
-            case {"timestamp": int() | float() as t_s, **rest}:
-                self._timebase.polled(rest.get("data", rest), round(t_s * 1e9))
+            case {"timestamp": int() | float() as t_s, "data": dict() as gaze}:
+                self._timebase.polled(gaze, round(t_s * 1e9))
 
     def _on_event(self, body: list[Any]) -> None:
         answered_ns = time.monotonic_ns()

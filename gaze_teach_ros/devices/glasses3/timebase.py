@@ -8,9 +8,8 @@ happened, which takes an eye to track, the quickest recent arrival stands in.
 from collections import deque
 
 from gaze_teach_ros.devices.glasses3.gaze_objects import GazeObject
-from gaze_teach_ros.gaze.clock import ClockMap
+from gaze_teach_ros.gaze.clock import ArrivalClock, ClockMap
 
-_ENVELOPE_SAMPLES = 250
 _STEP_NS = 100 * 10**6
 
 
@@ -21,7 +20,7 @@ class Timebase:
         self.api_clock = ClockMap()
         self._streamed: deque[tuple[object, int]] = deque(maxlen=500)
         self._polled: deque[tuple[object, int]] = deque(maxlen=4)
-        self._transits_ns: deque[int] = deque(maxlen=_ENVELOPE_SAMPLES)
+        self._arrivals = ArrivalClock()
         self._stream_minus_api_ns: int | None = None
 
     @property
@@ -31,8 +30,9 @@ class Timebase:
     def restart(self) -> None:
         """The stream's time may have a new origin."""
         self._stream_minus_api_ns = None
-        for memory in (self._streamed, self._polled, self._transits_ns):
-            memory.clear()
+        self._arrivals = ArrivalClock()
+        self._streamed.clear()
+        self._polled.clear()
 
     def streamed(self, gaze: GazeObject, device_ns: int, arrived_ns: int) -> None:
         went_back = self._streamed and device_ns < self._streamed[-1][1] - _STEP_NS
@@ -40,7 +40,7 @@ class Timebase:
         if went_back or from_future:  # the unit has set its clock
             self.restart()
         self._streamed.append((_fingerprint(gaze), device_ns))
-        self._transits_ns.append(arrived_ns - device_ns)
+        self._arrivals.add(device_ns, arrived_ns)
 
     def polled(self, gaze: GazeObject, api_ns: int) -> None:
         """A sample read through the API. It may reach the stream only later."""
@@ -58,7 +58,7 @@ class Timebase:
     def _mapped_ns(self, device_ns: int, arrived_ns: int) -> int:
         if (origin_ns := self._stream_minus_api_ns) is not None:
             return self.api_clock.to_host_ns(device_ns - origin_ns)
-        return device_ns + min(self._transits_ns.copy(), default=arrived_ns - device_ns)
+        return self._arrivals.to_host_ns(device_ns, arrived_ns)
 
 
 def _fingerprint(gaze: GazeObject) -> tuple[float, ...]:

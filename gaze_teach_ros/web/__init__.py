@@ -1,0 +1,1 @@
+"""The pages: console, participant display and annotator. Plain modules, with no build step."""
