@@ -17,3 +17,6 @@ right_rest:
   side: right
 hand:
   colour: {hue_deg: 18, hue_tolerance_deg: 16, saturation: [0.25, 0.75], value: [0.15, 1.0]}
+gripper:  # violet tape round both fingertips
+  colour: {hue_deg: 272, hue_tolerance_deg: 16, saturation: [0.4, 1.0], value: [0.2, 1.0]}
+  point: fingertips

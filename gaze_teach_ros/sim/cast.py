@@ -29,6 +29,9 @@ class Performer(Protocol):
 
     def perform(self, event: Event) -> None: ...
 
+    def finish(self) -> bool | None:
+        """The trial has ended. Did it succeed? None if this body cannot tell."""
+
     def is_busy(self) -> bool: ...
 
 
@@ -43,7 +46,7 @@ class Cast:
         self._obstacle = "no word from the recorder"
         self._actions = {
             action: node.create_client(OperatorAction, topics.action_service(action))
-            for action in set(_OPERATOR.values())
+            for action in {*_OPERATOR.values(), "failure"}
             if operator
         }
         node.subscribe(topics.EVENT, lambda message: self._on_event(to_event(message)))
@@ -58,6 +61,11 @@ class Cast:
             self._performer.prepare(event)
         elif event.kind == Kind.START:
             self._performer.perform(event)
+        elif event.kind == Kind.END:
+            succeeded = self._performer.finish()
+            if succeeded is not None and self._actions:
+                verdict = self._actions["success" if succeeded else "failure"]
+                verdict.call_async(OperatorAction.Request(trial=event.trial))
         if event.state != self._state:
             self._state, self._due_s = event.state, time.monotonic() + _PAUSE_S
 

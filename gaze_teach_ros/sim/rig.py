@@ -1,17 +1,21 @@
-"""The simulated Wearable rig. It reaches the stack as glasses, a pedal and an operator."""
+"""The simulated people. They reach the stack through glasses, a pedal and ALOHA's leaders."""
 
 import time
 from pathlib import Path
+from typing import Literal
 
 from gaze_teach_ros.control.arms import SIDES, Side
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.nodes.base import GraphNode, run
-from gaze_teach_ros.sim.cast import Cast
+from gaze_teach_ros.sim.aloha.performer import AlohaPerformer
+from gaze_teach_ros.sim.aloha.teleoperator import Teleoperator
+from gaze_teach_ros.sim.cast import Cast, Performer
 from gaze_teach_ros.sim.clock import DeviceClock
 from gaze_teach_ros.sim.glasses3.faults import Faults
 from gaze_teach_ros.sim.glasses3.sources import WearerSource
 from gaze_teach_ros.sim.glasses3.unit import Glasses3Unit
 from gaze_teach_ros.sim.pedal import FifoPedal
+from gaze_teach_ros.sim.people import participant
 from gaze_teach_ros.sim.wearer import Wearer
 from gaze_teach_ros.study.events import Event
 from gaze_teach_ros.yaml_files import Settings
@@ -27,7 +31,7 @@ class RigParameters(Settings):
     card: Path
     api_port: int
     rtsp_port: int
-    embodiment: str = "hand"
+    embodiment: Literal["hand", "umi", "leader", "leader_follower"] = "hand"
     sides: tuple[Side, ...] = SIDES
     glasses: bool = True
     distractors: bool = False
@@ -45,6 +49,9 @@ class _WearerPerformer:
     def perform(self, event: Event) -> None:
         self._busy_until_s = self._wearer.perform(self._clock.time_of_s(event.stamp_ns)).end_s
 
+    def finish(self) -> bool | None:
+        return None
+
     def is_busy(self) -> bool:
         return self._clock.now_s() < self._busy_until_s
 
@@ -53,32 +60,49 @@ class RigNode(GraphNode):
     def __init__(self) -> None:
         super().__init__("simulated_rig")
         settings = self.read_settings(RigParameters)
-        wearer = Wearer(settings.seed, "wearable", settings.instructed)
+        wearer = participant(
+            settings.embodiment,
+            settings.seed,
+            settings.instructed,
+            settings.sides,
+            settings.distractors,
+            offline=False,
+        )
         self._pedal = FifoPedal(settings.pedal)
-        try:
-            self._glasses = Glasses3Unit(
-                WearerSource(wearer),
-                Faults(drift_ppm=30),
-                settings.card,
-                settings.api_port,
-                settings.rtsp_port,
-            )
-        except OSError as error:
-            raise GazeTeachError(f"{error.strerror}: choose another --sim-domain") from None
-        Cast(self, _WearerPerformer(wearer, self._glasses.clock), self._pedal, settings.operator)
+        self._glasses = _put_on_glasses(wearer, settings) if settings.glasses else None
+        clock = self._glasses.clock if self._glasses else DeviceClock()
+        performer: Performer = _WearerPerformer(wearer, clock)
+        if isinstance(wearer, Teleoperator):
+            followers = settings.embodiment == "leader_follower"
+            performer = AlohaPerformer(self, wearer, clock, followers, settings.operator)
+        Cast(self, performer, self._pedal, settings.operator)
         self.create_timer(0.25, self._check)
 
     def close(self) -> None:
-        # The driver has yet to stop its recording.
-        deadline_s = time.monotonic() + _LINGER_S
-        while self._glasses.api.sockets and time.monotonic() < deadline_s:
-            time.sleep(0.02)
-        self._glasses.close()
+        if self._glasses:
+            # The driver has yet to stop its recording.
+            deadline_s = time.monotonic() + _LINGER_S
+            while self._glasses.api.sockets and time.monotonic() < deadline_s:
+                time.sleep(0.02)
+            self._glasses.close()
         self._pedal.close()
 
     def _check(self) -> None:
-        if self._glasses.error:
+        if self._glasses and self._glasses.error:
             raise self._glasses.error
+
+
+def _put_on_glasses(wearer: Wearer, settings: RigParameters) -> Glasses3Unit:
+    try:
+        return Glasses3Unit(
+            WearerSource(wearer),
+            Faults(drift_ppm=30),
+            settings.card,
+            settings.api_port,
+            settings.rtsp_port,
+        )
+    except OSError as error:
+        raise GazeTeachError(f"{error.strerror}: choose another --sim-domain") from None
 
 
 if __name__ == "__main__":

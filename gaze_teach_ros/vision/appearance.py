@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 Fraction = Annotated[float, Field(ge=0.0, le=1.0)]
 Side = Literal["left", "right"]
-PointKind = Literal["centre", "handle", "opening"]
+PointKind = Literal["centre", "handle", "opening", "fingertips"]
 
 _MARKER_COUNTS = {
     **{f"{n}x{n}_{count}": count for n in (4, 5, 6, 7) for count in (50, 100, 250, 1000)},
@@ -62,8 +62,8 @@ class Appearance(_Frozen):
     """How to find one object: by its colour or by a marker on it.
 
     `side` tells two look-alike objects apart, as the wearer sees them. `point` says which point
-    of a coloured shape stands for the object: its centre, the middle of a utensil's handle, or
-    the opening of an upright container.
+    of a coloured shape stands for the object: its centre, the middle of a utensil's handle, the
+    opening of an upright container, or midway between a gripper's two taped fingertips.
     """
 
     colour: Colour | None = None

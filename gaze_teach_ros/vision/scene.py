@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_teach_ros.errors import GazeTeachError
-from gaze_teach_ros.vision import detect, hands
+from gaze_teach_ros.vision import detect, fingertips, hands
 from gaze_teach_ros.vision.appearance import Appearance, Colour, Marker
 from gaze_teach_ros.vision.head_motion import HeadMotion
 from gaze_teach_ros.vision.jpeg import Buffer, Image, decode_reduced
@@ -61,7 +61,7 @@ class SceneTracker:
         self._tracks = {
             name: kept.get(name) or ObjectTrack(appearance)
             for name, appearance in appearances.items()
-            if name != self._effector_name
+            if name != self._effector_name and appearance.point != "fingertips"
         }
 
     def update(self, stamp_ns: int, jpeg: Buffer) -> Sighting:
@@ -104,8 +104,9 @@ class SceneTracker:
 
         effector_blobs = blobs_of(_look(self._effector))
         hand_points = self._find_hands(effector_blobs, width_px)
-        head_step = self._head.update(bgr, effector_blobs[:2])
-        blocked = _blocked(effector_blobs[:2], bgr.shape[:2])
+        moving = effector_blobs[: 4 if self._effector.point == "fingertips" else 2]
+        head_step = self._head.update(bgr, moving)
+        blocked = _blocked(moving, bgr.shape[:2])
         for track in self._tracks.values():
             track.predict(stamp_ns, head_step)
         for tracks in self._look_alikes():
@@ -121,13 +122,18 @@ class SceneTracker:
 
     def _find_hands(self, blobs: list[Blob], width_px: int) -> Points:
         marked = self._effector.marker is not None
-        candidates = blobs[:2] if marked else hands.hand_blobs(blobs, width_px)
-        found = hands.left_and_right(candidates, self._hand_centres, width_px)
+        taped = self._effector.point == "fingertips" and not marked
+        if taped:
+            found = fingertips.find_grippers(blobs, self._hand_centres, width_px)
+        else:
+            candidates = blobs[:2] if marked else hands.hand_blobs(blobs, width_px)
+            found = hands.left_and_right(candidates, self._hand_centres, width_px)
         points, self._hand_centres = unknown(2), unknown(2)
         for side, blob in found.items():
             self._hand_centres[side] = blob.centre
             if self._effector.side in (None, ("left", "right")[side]):
-                points[side] = blob.centre if marked else hands.pinch_point(blob, side, width_px)
+                bare = not (marked or taped)
+                points[side] = hands.pinch_point(blob, side, width_px) if bare else blob.centre
         return points
 
     def _look_alikes(self) -> list[list[ObjectTrack]]:

@@ -101,6 +101,10 @@ class Arm:
         """A hand moves whichever joints are limp, then holds on. None lets go."""
         self._hand, self._in_hand = path, path is not None
 
+    def reach(self, pose_rad: Sequence[float], t_s: float, duration_s: float) -> None:
+        here = [motor.angle_rad for motor in self.motors]
+        self.guide(HandPath(t_s, max(duration_s, 1e-9), [here, pose_rad]))
+
     def drive(self, t_s: float, duration_s: float) -> None:
         """Before the world's step."""
         while self.trajectory and self.trajectory[0][0] <= t_s:

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, FiniteFloat
 
-from gaze_teach_ros.control.arms import SIDES, Side
+from gaze_teach_ros.control.arms import SIDES, Side, follower, leader
 from gaze_teach_ros.errors import GazeTeachError
-from gaze_teach_ros.sim.aloha.arm import VIPERX, WIDOWX, Arm, HandPath, TimedFault
+from gaze_teach_ros.sim.aloha.arm import VIPERX, WIDOWX, Arm, TimedFault
 from gaze_teach_ros.sim.aloha.bodies import FreeBody, PhysicalBody
 from gaze_teach_ros.sim.aloha.motor import MODES, PROFILE_TYPES, Motor
 from gaze_teach_ros.sim.aloha.world import World
@@ -36,12 +36,12 @@ class Bench:
         self.t_s = 0.0
         for side in sides if followers else ():
             body = PhysicalBody(self.world, side, VIPERX.model, VIPERX.gripper)
-            follower = self.arms[f"follower_{side}"] = Arm(VIPERX, body)
-            follower.gripper.mode = "linear_position"
-            for motor in follower.motors:
+            arm = self.arms[follower(side)] = Arm(VIPERX, body)
+            arm.gripper.mode = "linear_position"
+            for motor in arm.motors:
                 motor.torque(True)
         for side in sides:
-            self.arms[f"leader_{side}"] = Arm(
+            self.arms[leader(side)] = Arm(
                 WIDOWX,
                 FreeBody(WIDOWX.model, WIDOWX.gripper)
                 if followers
@@ -93,8 +93,7 @@ class Bench:
         if fault.fault == "hold_at":
             if fault.joints is None:
                 raise GazeTeachError("hold_at needs `joints`: six angles and the gripper's")
-            here = [motor.angle_rad for motor in arm.motors]
-            arm.guide(HandPath(self.t_s, fault.seconds or 1e-9, [here, fault.joints]))
+            arm.reach(fault.joints, self.t_s, fault.seconds or 0.0)
         elif fault.fault == "let_go":
             arm.guide(None)
         elif fault.fault == "overload":

@@ -19,7 +19,10 @@ CUE_QOS = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class Cue(Settings):
-    """What the people in the room do: lay the table, or move a leader along a path."""
+    """What the people in the room do: lay the table, or move a leader along a path.
+
+    A path of one pose is reached from wherever the leader is, in one period from now.
+    """
 
     layout_seed: int | None = None
     arm: str = ""

@@ -209,7 +209,9 @@ class XsSdkNode(GraphNode):
         cue = link.Cue.model_validate_json(message.data)
         if cue.layout_seed is not None:
             self._bench.world.lay(cue.layout_seed)
-        if cue.arm:
+        if len(cue.poses_rad) == 1:
+            self._bench.arms[cue.arm].reach(cue.poses_rad[0], self._bench.t_s, cue.period_s)
+        elif cue.poses_rad:
             self._bench.arms[cue.arm].guide(HandPath(cue.start_s, cue.period_s, cue.poses_rad))
 
 

@@ -108,15 +108,20 @@ def pick_and_place(
     leave_s = release_s + rng.uniform(0.03, 0.1)
     hand = _reach(rng, hand, rest, leave_s, leave_s + 0.6 + 0.15 * place_s, 0.05)
 
-    # The head covers part of each gaze shift, later and more slowly than the eyes.
-    aim, share = ready.head_aim.final, rng.uniform(0.35, 0.65)
-    head = ready.head_aim.to(aim + share * (grip - aim), t_s + 0.15, t_s + 0.75)
-    goal = centre(layout, task.destination)
-    head = head.to(aim + share * (goal - aim), grasp_s - 0.05, grasp_s + 0.6 * place_s)
-    head = head.to(aim, release_s + 0.15, release_s + 1.0)
-
     hands = tuple(hand if i == task.hand else other for i, other in enumerate(ready.hands))
+    head = turn_head(rng, t_s, ready, timeline)
     return replace(ready, hands=hands, head_aim=head, timeline=timeline)
+
+
+def turn_head(rng: np.random.Generator, t_s: float, ready: Motion, timeline: Timeline) -> Track:
+    """The head covers part of each gaze shift, later and more slowly than the eyes."""
+    grasp_s, release_s = timeline.grasp_s, timeline.release_s
+    aim, share = ready.head_aim.final, rng.uniform(0.35, 0.65)
+    grip, place_s = ready.grasped_point(t_s), release_s - grasp_s
+    head = ready.head_aim.to(aim + share * (grip - aim), t_s + 0.15, t_s + 0.75)
+    goal = centre(ready.layout, ready.task.destination)
+    head = head.to(aim + share * (goal - aim), grasp_s - 0.05, grasp_s + 0.6 * place_s)
+    return head.to(aim, release_s + 0.15, release_s + 1.0)
 
 
 def shoulder(side: int) -> Array:

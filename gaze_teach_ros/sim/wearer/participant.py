@@ -9,7 +9,9 @@ from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.sim.wearer import eyes, table
 from gaze_teach_ros.sim.wearer.eyes import GazeReading, Look, Point
 from gaze_teach_ros.sim.wearer.geometry import Pose, heading, rotation
+from gaze_teach_ros.sim.wearer.hands import Hands
 from gaze_teach_ros.sim.wearer.motion import Motion, Timeline, choose_task, pick_and_place, settle
+from gaze_teach_ros.sim.wearer.stage import Figure
 
 _READY_AFTER_S = 1.2
 _MEMORY_S = 30.0
@@ -58,6 +60,7 @@ class Wearer:
     """
 
     OBJECTS = table.OBJECTS
+    seat = (0.0, -0.06, 0.43)  # Where the eyes are.
 
     def __init__(self, seed: int, device: str = "wearable", instructed: bool = False) -> None:
         if device not in _HABITS:
@@ -69,15 +72,16 @@ class Wearer:
         self._watching = self._habit.watching * (0.5 if instructed else 1.0)
         rng = self._rng = np.random.default_rng(seed)
         self._pace = rng.uniform(0.9, 1.1)
-        self._eye_position = np.array([0.0, -0.06, 0.43]) + rng.uniform(-0.03, 0.03, 3)
+        self._eye_position = np.array(self.seat) + rng.uniform(-0.03, 0.03, 3)
         self._sway_rad_s = rng.uniform(0.5, 4.0, (6, 3))
         self._sway_phase_rad = rng.uniform(0.0, math.tau, (6, 3))
         self._wandering = eyes.Wandering(rng)
         self._tracker = eyes.Tracker(rng)
-        layout = table.lay_table(rng)
-        task = choose_task(rng, layout, table.TARGETS[0], table.DESTINATIONS[0])
-        idle = _Episode(-math.inf, settle(rng, 0.0, layout, task, None), (), -math.inf)
-        self._episodes: tuple[_Episode, ...] = (idle,)
+        idle = self._settle(0.0, table.TARGETS[0], table.DESTINATIONS[0], None)
+        self._episodes: tuple[_Episode, ...] = (_Episode(-math.inf, idle, (), -math.inf),)
+
+    def figure(self) -> Figure:
+        return Hands()
 
     def prepare(self, t_s: float, target: str, destination: str) -> float:
         """Lay the table anew and read the instruction. Returns when the wearer will be ready."""
@@ -87,9 +91,7 @@ class Wearer:
                 f"from {', '.join(table.TARGETS)} and a destination from "
                 f"{', '.join(table.DESTINATIONS)}."
             )
-        layout = table.lay_table(self._rng)
-        task = choose_task(self._rng, layout, target, destination)
-        motion = settle(self._rng, t_s, layout, task, self.motion(t_s))
+        motion = self._settle(t_s, target, destination, self.motion(t_s))
         self._begin(_Episode(t_s, motion, eyes.reading_looks(self._rng, t_s), t_s + 0.9))
         return t_s + _READY_AFTER_S
 
@@ -99,13 +101,8 @@ class Wearer:
         if ready.timeline is not None:
             raise GazeTeachError("The simulated wearer has done this trial; prepare another.")
         pick, place = self._pace * self._rng.uniform(0.85, 1.15, 2)
-        motion = pick_and_place(
-            self._rng,
-            t_s,
-            ready,
-            float(pick * self._habit.pick_s),
-            float(place * self._habit.place_s),
-        )
+        pick_s, place_s = float(pick * self._habit.pick_s), float(place * self._habit.place_s)
+        motion = self._script(t_s, ready, pick_s, place_s)
         timeline = motion.timeline
         assert timeline is not None
         looks = eyes.trial_looks(self._rng, t_s, timeline, ready.task.destination, self._watching)
@@ -137,6 +134,14 @@ class Wearer:
         yaw_rad, pitch_rad = heading(aim - position)
         yaw_sway, pitch_sway, roll_sway = (0.008 * sway[3:]).tolist()
         return Pose(position, rotation(yaw_rad + yaw_sway, pitch_rad + pitch_sway, roll_sway))
+
+    def _settle(self, t_s: float, target: str, destination: str, before: Motion | None) -> Motion:
+        layout = table.lay_table(self._rng)
+        task = choose_task(self._rng, layout, target, destination)
+        return settle(self._rng, t_s, layout, task, before)
+
+    def _script(self, t_s: float, ready: Motion, pick_s: float, place_s: float) -> Motion:
+        return pick_and_place(self._rng, t_s, ready, pick_s, place_s)
 
     def _begin(self, episode: _Episode) -> None:
         in_use = self._episode(episode.start_s - _MEMORY_S).start_s

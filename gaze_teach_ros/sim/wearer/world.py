@@ -1,57 +1,26 @@
-"""The MuJoCo model of the room, the objects and the wearer's arms, as MJCF text."""
+"""The MuJoCo model of the room and the objects, as MJCF text."""
 
-import colorsys
 import math
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Sequence
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from gaze_teach_ros.sim.wearer.motion import SIDES
 from gaze_teach_ros.sim.wearer.table import CUP_HEIGHT_M, CUP_RADIUS_M, DISPLAY, REST_HEIGHT_M
 
 Xyz = tuple[float, float, float]
 
 TABLE_TEXTURE_PX = 512
 
-# A right hand in a closed pinch, from the point between its fingertips; the left is its mirror.
-WRIST: Xyz = (0.03, -0.135, 0.05)
-_THUMB = [
-    (0.012, -0.112, 0.04),
-    (-0.014, -0.068, 0.03),
-    (-0.02, -0.034, 0.016),
-    (-0.012, -0.002, 0.003),
-]
-_INDEX = [
-    (0.016, -0.06, 0.06),
-    (0.018, -0.02, 0.046),
-    (0.016, -0.005, 0.025),
-    (0.012, 0.002, 0.004),
-]
-_CURLED = [
-    [(0.035, -0.058, 0.058), (0.038, -0.016, 0.042), (0.034, -0.008, 0.02), (0.03, -0.014, 0.006)],
-    [
-        (0.052, -0.064, 0.051),
-        (0.056, -0.028, 0.035),
-        (0.051, -0.024, 0.015),
-        (0.045, -0.036, 0.008),
-    ],
-    [(0.066, -0.075, 0.042), (0.071, -0.047, 0.028), (0.066, -0.043, 0.013), (0.06, -0.054, 0.008)],
-]
 
-
-def scene_xml(rng: np.random.Generator, width: int, height: int, fovy_deg: float) -> str:
-    """The whole model, with this seed's light, skin tone and sleeves."""
+def scene_xml(
+    rng: np.random.Generator, width: int, height: int, cast: Callable[[np.random.Generator], str]
+) -> str:
+    """The whole model, with this seed's light. `cast` gives the sections for what moves in it."""
     warmth = rng.uniform(-0.04, 0.04)
     tint = np.array([1 + warmth, 1.0, 1 - warmth]) * rng.uniform(0.8, 1.1)
     light_direction = (*rng.uniform(-0.6, 0.6, 2), -1.0)
-    tone = rng.random()
-    skin = colorsys.hsv_to_rgb(rng.uniform(16, 25) / 360, 0.35 + 0.2 * tone, 0.95 - 0.45 * tone)
-    sleeve = colorsys.hsv_to_rgb(rng.random(), 0.1, rng.uniform(0.2, 0.6))
-    bare_m = rng.uniform(0.04, 0.3)
-    arms = "".join(_arm(index, skin, sleeve, bare_m) for index in range(len(SIDES)))
     return f"""
     <mujoco>
       <compiler angle="radian"/>
@@ -59,7 +28,7 @@ def scene_xml(rng: np.random.Generator, width: int, height: int, fovy_deg: float
       <visual>
         <global offwidth="{width}" offheight="{height}"/>
         <quality offsamples="0" shadowsize="0" numslices="10" numstacks="6" numquads="1"/>
-        <headlight ambient="{_text(0.42 * tint)}" diffuse="{_text(0.22 * tint)}" specular="0 0 0"/>
+        <headlight ambient="{text(0.42 * tint)}" diffuse="{text(0.22 * tint)}" specular="0 0 0"/>
         <map znear="0.03" zfar="10"/>
       </visual>
       <default><geom contype="0" conaffinity="0"/></default>
@@ -69,18 +38,17 @@ def scene_xml(rng: np.random.Generator, width: int, height: int, fovy_deg: float
         <material name="table" texture="table" specular="0"/>
       </asset>
       <worldbody>
-        <light directional="true" castshadow="false" dir="{_text(light_direction)}"
-               diffuse="{_text(0.45 * tint)}" specular="0.15 0.15 0.15"/>
-        <body name="head" mocap="true"><camera name="scene" xyaxes="1 0 0 0 0 1"
-              fovy="{fovy_deg}"/></body>
+        <light directional="true" castshadow="false" dir="{text(light_direction)}"
+               diffuse="{text(0.45 * tint)}" specular="0.15 0.15 0.15"/>
+        <body name="head" mocap="true"><camera name="scene" xyaxes="1 0 0 0 0 1"/></body>
         {_room()}
-        {_body("pink_fork", _fork((0.96, 0.45, 0.68)))}
-        {_body("blue_spoon", _spoon((0.2, 0.52, 0.9)))}
-        {_body("green_cup", _cup((0.33, 0.74, 0.36)))}
-        {_body("left_rest", _rest((0.93, 0.8, 0.16)))}
-        {_body("right_rest", _rest((0.93, 0.8, 0.16)))}
-        {arms}
+        {body("pink_fork", _fork((0.96, 0.45, 0.68)))}
+        {body("blue_spoon", _spoon((0.2, 0.52, 0.9)))}
+        {body("green_cup", _cup((0.33, 0.74, 0.36)))}
+        {body("left_rest", _rest((0.93, 0.8, 0.16)))}
+        {body("right_rest", _rest((0.93, 0.8, 0.16)))}
       </worldbody>
+      {cast(rng)}
     </mujoco>"""
 
 
@@ -93,27 +61,20 @@ def table_texture(rng: np.random.Generator) -> NDArray[np.uint8]:
     return np.asarray(np.clip(shade[..., None] * [212, 204, 192], 0, 255), dtype=np.uint8)
 
 
-def _text(numbers: Iterable[float]) -> str:
+def text(numbers: Iterable[float]) -> str:
     return " ".join(f"{number:.5f}" for number in numbers)
 
 
-def _geom(
+def geom(
     kind: str, size: Sequence[float], at: Sequence[float], rgb: Xyz, yaw_rad: float = 0
 ) -> str:
     return (
-        f'<geom type="{kind}" size="{_text(size)}" pos="{_text(at)}" euler="0 0 {yaw_rad}" '
-        f'rgba="{_text(rgb)} 1"/>'
+        f'<geom type="{kind}" size="{text(size)}" pos="{text(at)}" euler="0 0 {yaw_rad}" '
+        f'rgba="{text(rgb)} 1"/>'
     )
 
 
-def _limb(joints: Sequence[Xyz], radius_m: float, rgb: Xyz) -> str:
-    return "".join(
-        f'<geom type="capsule" fromto="{_text(a + b)}" size="{radius_m}" rgba="{_text(rgb)} 1"/>'
-        for a, b in pairwise(joints)
-    )
-
-
-def _body(name: str, geoms: str) -> str:
+def body(name: str, geoms: str) -> str:
     return f'<body name="{name}" mocap="true">{geoms}</body>'
 
 
@@ -121,90 +82,56 @@ def _room() -> str:
     x, y, z = DISPLAY
     dark, paper = (0.1, 0.1, 0.11), (0.95, 0.95, 0.96)
     lines = [
-        _geom("box", (half_m, 0.001, 0.005), (x, y - 0.003, z + dz), dark)
+        geom("box", (half_m, 0.001, 0.005), (x, y - 0.003, z + dz), dark)
         for half_m, dz in ((0.11, 0.02), (0.08, -0.01))
     ]
     return "".join(
         [
             '<geom type="plane" size="0.75 0.45 1" pos="0 0.42 0" material="table"/>',
-            _geom("box", (0.19, 0.008, 0.11), (x, y + 0.01, z), dark),
-            _geom("box", (0.178, 0.001, 0.098), (x, y, z), paper),
+            geom("box", (0.19, 0.008, 0.11), (x, y + 0.01, z), dark),
+            geom("box", (0.178, 0.001, 0.098), (x, y, z), paper),
             *lines,
-            _geom("box", (0.08, 0.05, 0.005), (x, y + 0.01, 0.005), dark),
-            _geom("box", (0.1, 0.14, 0.002), (-0.5, 0.47, 0.002), paper, 0.25),
-            _geom("box", (0.005, 0.07, 0.004), (-0.47, 0.45, 0.008), dark, -0.3),
-            _geom("box", (0.04, 0.065, 0.012), (0.48, 0.5, 0.012), (0.25, 0.25, 0.27), -0.3),
-            _geom("box", (6, 1.6, 0.01), (0, 0.6, -0.72), (0.42, 0.43, 0.45)),
-            _geom("box", (6, 0.01, 1.5), (0, 2.2, 0.7), (0.9, 0.9, 0.88)),
+            geom("box", (0.08, 0.05, 0.005), (x, y + 0.01, 0.005), dark),
+            geom("box", (0.1, 0.14, 0.002), (-0.5, 0.47, 0.002), paper, 0.25),
+            geom("box", (0.005, 0.07, 0.004), (-0.47, 0.45, 0.008), dark, -0.3),
+            geom("box", (0.04, 0.065, 0.012), (0.48, 0.5, 0.012), (0.25, 0.25, 0.27), -0.3),
+            geom("box", (6, 1.6, 0.01), (0, 0.6, -0.72), (0.42, 0.43, 0.45)),
+            geom("box", (6, 0.01, 1.5), (0, 2.2, 0.7), (0.9, 0.9, 0.88)),
         ]
     )
 
 
 def _handle(rgb: Xyz) -> str:
-    return _geom("box", (0.007, 0.055, 0.003), (0, 0, 0), rgb) + _geom(
+    return geom("box", (0.007, 0.055, 0.003), (0, 0, 0), rgb) + geom(
         "cylinder", (0.007, 0.003), (0, -0.055, 0), rgb
     )
 
 
 def _fork(rgb: Xyz) -> str:
     tines = [
-        _geom("box", (0.0024, 0.016, 0.002), (x, 0.092, 0), rgb)
+        geom("box", (0.0024, 0.016, 0.002), (x, 0.092, 0), rgb)
         for x in (-0.0105, -0.0035, 0.0035, 0.0105)
     ]
     return (
-        _handle(rgb)
-        + _geom("ellipsoid", (0.014, 0.018, 0.004), (0, 0.068, 0), rgb)
-        + "".join(tines)
+        _handle(rgb) + geom("ellipsoid", (0.014, 0.018, 0.004), (0, 0.068, 0), rgb) + "".join(tines)
     )
 
 
 def _spoon(rgb: Xyz) -> str:
-    return _handle(rgb) + _geom("ellipsoid", (0.018, 0.029, 0.005), (0, 0.079, 0), rgb)
+    return _handle(rgb) + geom("ellipsoid", (0.018, 0.029, 0.005), (0, 0.079, 0), rgb)
 
 
 def _cup(rgb: Xyz) -> str:
     staves = 18
     size = (0.0015, CUP_RADIUS_M * math.tan(math.pi / staves) + 0.0003, CUP_HEIGHT_M / 2)
     walls = [
-        _geom(
-            "box", size, (CUP_RADIUS_M * math.cos(a), CUP_RADIUS_M * math.sin(a), size[2]), rgb, a
-        )
+        geom("box", size, (CUP_RADIUS_M * math.cos(a), CUP_RADIUS_M * math.sin(a), size[2]), rgb, a)
         for a in np.linspace(0, math.tau, staves, endpoint=False)
     ]
-    return _geom("cylinder", (CUP_RADIUS_M, 0.002), (0, 0, 0.002), rgb) + "".join(walls)
+    return geom("cylinder", (CUP_RADIUS_M, 0.002), (0, 0, 0.002), rgb) + "".join(walls)
 
 
 def _rest(rgb: Xyz) -> str:
     half_m = REST_HEIGHT_M / 2
-    ends = [_geom("box", (0.004, 0.011, 0.011), (x, 0, 0.011), rgb) for x in (-0.03, 0.03)]
-    return _geom("box", (0.03, 0.008, half_m), (0, 0, half_m), rgb) + "".join(ends)
-
-
-def _arm(index: int, skin: Xyz, sleeve: Xyz, bare_m: float) -> str:
-    """A hand whose thumb and fingers swing apart, and a forearm that runs back along -y."""
-    side = SIDES[index]
-
-    def limb(joints: Sequence[Xyz], radius_m: float) -> str:
-        return _limb([(side * x, y, z) for x, y, z in joints], radius_m, skin)
-
-    def hinged(name: str, pivot: Xyz, axis: Xyz, geoms: str) -> str:
-        at = (side * pivot[0], pivot[1], pivot[2])
-        mirrored = (axis[0], side * axis[1], side * axis[2])
-        joint = f'<joint name="{name}{index}" pos="{_text(at)}" axis="{_text(mirrored)}"/>'
-        return f"<body>{joint}{geoms}</body>"
-
-    fingers = [_INDEX, *_CURLED]
-    palm = "".join(limb([WRIST, finger[0]], 0.014) for finger in fingers)
-    thumb = limb(_THUMB[:2], 0.015) + limb(_THUMB[1:], 0.0095)
-    hand = (
-        palm
-        + limb([WRIST, _THUMB[0]], 0.02)
-        + hinged("thumb", _THUMB[0], (0, 0, 1), thumb)
-        + hinged("fingers", _INDEX[0], (0, -0.7, -0.7), "".join(limb(f, 0.0085) for f in fingers))
-    )
-    forearm = (
-        _limb([(0, 0, 0), (0, -0.12, 0)], 0.026, skin)
-        + _limb([(0, -0.1, 0), (0, -0.3, 0)], 0.031, skin)
-        + _limb([(0, -bare_m - 0.03, 0), (0, -0.5, 0)], 0.038, sleeve)
-    )
-    return _body(f"hand{index}", hand) + _body(f"forearm{index}", forearm)
+    ends = [geom("box", (0.004, 0.011, 0.011), (x, 0, 0.011), rgb) for x in (-0.03, 0.03)]
+    return geom("box", (0.03, 0.008, half_m), (0, 0, half_m), rgb) + "".join(ends)
