@@ -3,12 +3,11 @@
 import contextlib
 
 from gaze_teach_ros import topics
-from gaze_teach_ros.bringup import domain, simulation
+from gaze_teach_ros.bringup import domain, operator, simulation
 from gaze_teach_ros.bringup.graph import Graph, Process
 from gaze_teach_ros.bringup.rig import Rig
 from gaze_teach_ros.bringup.sitting import Sitting
 from gaze_teach_ros.control.arms import follower, leader
-from gaze_teach_ros.devices.pedal import KEYBOARD
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.study.protocol import Block, Device
 
@@ -37,7 +36,7 @@ def block_graph(sitting: Sitting, block: Block, held: contextlib.ExitStack) -> G
             _trial(sitting, block, rig),
             _recorder(sitting, device, rig),
             *sources,
-            *_operator(rig),
+            *operator.processes(sitting, block, rig),
             *simulator,
         ],
         domain.environment(number, rig.discovery == "subnet", request.sim),
@@ -107,12 +106,6 @@ def _cameras(sitting: Sitting, device: Device, rig: Rig) -> list[Process]:
 def _arms(device: Device, rig: Rig) -> list[Process]:
     teleoperated = device.embodiment == "leader_follower"
     return [Process("arms", "nodes.teleop", rig.arms.model_dump())] if teleoperated else []
-
-
-def _operator(rig: Rig) -> list[Process]:
-    keyboard = rig.pedal.device.lower() == KEYBOARD
-    pedal = [] if keyboard else [Process("pedal", "nodes.pedal", rig.pedal.model_dump())]
-    return [Process("terminal", "nodes.terminal", {"keyboard_pedal": keyboard}), *pedal]
 
 
 def _leaders(device: Device, rig: Rig) -> list[str]:

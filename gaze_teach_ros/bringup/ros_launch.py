@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from launch import LaunchDescription
 from launch.actions import (
     DeclareLaunchArgument,
     ExecuteProcess,
@@ -21,6 +20,7 @@ from gaze_teach_ros.bringup import replay
 from gaze_teach_ros.bringup.conditions import block_graph
 from gaze_teach_ros.bringup.request import Request
 from gaze_teach_ros.bringup.sitting import open_sitting
+from launch import LaunchDescription
 
 _held = contextlib.ExitStack()  # locks, for as long as `ros2 launch` lives
 

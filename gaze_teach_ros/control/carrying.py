@@ -8,7 +8,7 @@ _CARRIED_RAD = 0.15
 
 
 class CarryDetector:
-    """For one trial. A closing is a grasp once the arm has moved on with it, so it is dated back."""
+    """For one trial. A closing is a grasp once the arm has moved on, so it is dated back."""
 
     def __init__(self, gripper: GripperRange) -> None:
         self._gripper = gripper

@@ -175,7 +175,7 @@ class Guard:
         return goal
 
     def _fences_crossed(self, arm: _Arm, start: Joints, goal: Joints) -> list[str]:
-        other = arm.neighbour and self._skeleton(arm.neighbour, arm.neighbour.pose)
+        other = self._skeleton(arm.neighbour, arm.neighbour.pose) if arm.neighbour else None
         after = workspace.intrusions_m(self._skeleton(arm, goal), other, self._safety)
         if not any(after):
             return []

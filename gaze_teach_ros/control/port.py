@@ -8,7 +8,7 @@ Part = Literal["arm", "gripper"]
 
 
 class ArmPort(Protocol):
-    """All but `send` and `other_commanders` wait for the arm, read back, and raise on a deadline."""
+    """All but `send` and `other_commanders` wait, read back, and raise on a deadline."""
 
     def send(self, command: Command) -> None: ...
 

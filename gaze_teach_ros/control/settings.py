@@ -27,8 +27,8 @@ class Base(Settings):
 
 
 class Safety(Settings):
-    lower_rad: Six = Field(default=FOLLOWER.lower, validate_default=True)  # type: ignore[arg-type]
-    upper_rad: Six = Field(default=FOLLOWER.upper, validate_default=True)  # type: ignore[arg-type]
+    lower_rad: Six = Field(default=FOLLOWER.lower, validate_default=True)
+    upper_rad: Six = Field(default=FOLLOWER.upper, validate_default=True)
     max_speed_rad_s: float = Field(default=MAX_SPEED_RAD_S, gt=0, le=MAX_SPEED_RAD_S)
     ramp_speed_rad_s: float = Field(default=0.8, gt=0, le=1.5)
     stale_s: float = Field(default=0.1, gt=0, le=0.5)
