@@ -1,5 +1,6 @@
 """The simulated people. They reach the stack through glasses, a pedal and ALOHA's leaders."""
 
+import os
 import time
 from pathlib import Path
 from typing import Literal
@@ -21,6 +22,7 @@ from gaze_teach_ros.study.events import Event
 from gaze_teach_ros.yaml_files import Settings
 
 _LINGER_S = 3.0
+_NICENESS = 5
 
 
 class RigParameters(Settings):
@@ -68,6 +70,8 @@ class RigNode(GraphNode):
             settings.distractors,
             offline=False,
         )
+        if isinstance(wearer, Teleoperator):
+            os.nice(_NICENESS)  # the arms come first; the threads that render inherit this
         self._pedal = FifoPedal(settings.pedal)
         self._glasses = _put_on_glasses(wearer, settings) if settings.glasses else None
         clock = self._glasses.clock if self._glasses else DeviceClock()

@@ -10,7 +10,7 @@ from gaze_teach_ros.vision.shapes import Blob, Points
 # In image widths.
 _MAX_SPAN = 0.11
 _MAX_STEP = 0.15
-_SPECK = 0.12  # Of the largest piece of tape.
+_BODY = 0.16
 
 
 def find_grippers(tapes: Sequence[Blob], last_centres: Points, width_px: int) -> dict[int, Blob]:
@@ -18,8 +18,9 @@ def find_grippers(tapes: Sequence[Blob], last_centres: Points, width_px: int) ->
 
     `tapes` come largest first. Fingers that have closed, or hide each other, show as one piece.
     """
-    pieces = [tape for tape in tapes[:4] if tape.area_px >= _SPECK * tapes[0].area_px]
-    grippers = sorted(_paired(pieces, _MAX_SPAN * width_px), key=lambda blob: -blob.area_px)[:2]
+    grippers = sorted(
+        _paired(list(tapes[:4]), _MAX_SPAN * width_px), key=lambda blob: -blob.area_px
+    )[:2]
 
     def surprise_px(sides: tuple[int, ...]) -> float:
         total_px = 0.0
@@ -32,6 +33,13 @@ def find_grippers(tapes: Sequence[Blob], last_centres: Points, width_px: int) ->
 
     sides = min(itertools.permutations(range(2), len(grippers)), key=surprise_px)
     return dict(zip(sides, grippers, strict=True))
+
+
+def surroundings(grippers: Points, width_px: int) -> list[Blob]:
+    """Where each gripper's body may be. It has no colour to be found by, yet it moves."""
+    angles_rad = np.linspace(0, 2 * np.pi, 8, endpoint=False)
+    ring = _BODY * width_px * np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
+    return [Blob.of((tip + ring).astype(np.int32)) for tip in grippers if np.isfinite(tip).all()]
 
 
 def _paired(pieces: list[Blob], span_px: float) -> list[Blob]:

@@ -104,7 +104,9 @@ class SceneTracker:
 
         effector_blobs = blobs_of(_look(self._effector))
         hand_points = self._find_hands(effector_blobs, width_px)
-        moving = effector_blobs[: 4 if self._effector.point == "fingertips" else 2]
+        moving = effector_blobs[:2]
+        if self._effector.point == "fingertips":
+            moving = fingertips.surroundings(hand_points, width_px)
         head_step = self._head.update(bgr, moving)
         blocked = _blocked(moving, bgr.shape[:2])
         for track in self._tracks.values():

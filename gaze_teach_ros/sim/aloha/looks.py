@@ -10,7 +10,7 @@ from gaze_teach_ros.sim.wearer.world import text
 
 _HULL_VERTICES = 28
 _STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
-_METAL, _PLASTIC, _TAPE = "0.3 0.3 0.32 1", "0.16 0.16 0.17 1", "0.56 0.2 0.95 1"
+_METAL, _PLASTIC, _TAPE = "0.3 0.3 0.32 1", "0.16 0.16 0.17 1", "0.6 0.2 1 1"
 
 
 def hull_assets() -> str:
@@ -34,10 +34,13 @@ def painted_arm(side: Side, y_m: float = 0.0) -> ElementTree.Element:
         mesh = geom.attrib["mesh"]
         rgba = _PLASTIC if "gripper" in mesh else _METAL
         geom.attrib = kept | {"type": "mesh", "mesh": mesh, "rgba": rgba}
-    x_m = viperx.TOOL_M - viperx.FINGER_ROOT_M - 0.009
+        if mesh.endswith("gripper_bar"):  # an open frame, whose hull would hide the fingers
+            geom.attrib = {"type": "box", "size": "0.018 0.075 0.014", "pos": "0.058 0 0"}
+            geom.set("rgba", rgba)
+    x_m = viperx.TOOL_M - viperx.FINGER_ROOT_M - 0.0115
     for finger, sign in (("left", -1), ("right", 1)):
-        y_m = sign * (viperx.FINGER_CLOSED_M - 0.0045)
-        tape = {"type": "box", "size": "0.0135 0.0062 0.0085", "pos": f"{x_m} {y_m} 0"}
+        y_m = sign * (viperx.FINGER_CLOSED_M - 0.0065)
+        tape = {"type": "box", "size": "0.016 0.0075 0.011", "pos": f"{x_m} {y_m} 0"}
         ElementTree.SubElement(part(base, f"{side}/{finger}_finger_link"), "geom", tape, rgba=_TAPE)
     return base
 

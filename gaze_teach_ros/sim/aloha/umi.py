@@ -13,7 +13,7 @@ from gaze_teach_ros.sim.wearer.hands import Hands
 from gaze_teach_ros.sim.wearer.motion import OPENING, PITCH, YAW, Motion
 from gaze_teach_ros.sim.wearer.stage import Figure, Stage
 
-_SLANT_RAD = 0.38
+_SLANT_RAD = 0.27
 _ON_HANDLE, _WIDE = 0.2, 0.75  # openings
 
 
@@ -39,7 +39,7 @@ class _HeldGrippers(Hands):
         for index, side in enumerate(SIDES):
             state = motion.hands[index].at(t_s)
             # Where a bare hand would tip down, the gripper levels out, to keep its tips in sight.
-            tool = Pose(state[:3], rotation(state[YAW], _SLANT_RAD - 1.2 * max(state[PITCH], 0.0)))
+            tool = Pose(state[:3], rotation(state[YAW], _SLANT_RAD - 0.9 * max(state[PITCH], 0.0)))
             link = tool.to_world([0.0, -viperx.TOOL_M, 0.0])
             stage.place(f"{side}/gripper_link", Pose(link, tool.axes @ rotation(math.pi / 2)))
             finger_m = viperx.finger_m(_ON_HANDLE + state[OPENING] * (_WIDE - _ON_HANDLE))
