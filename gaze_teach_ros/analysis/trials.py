@@ -42,7 +42,8 @@ def trial_table(trials: Iterable[TrialBag], uncounted: Iterable[str] = ()) -> Ta
         final = trial.distances[max(trial.distances)] if trial.distances else None
         scores = [_score(final.pick), _score(final.place)] if final else ["", ""]
         duration = f"{(end.stamp_ns - start.stamp_ns) / 1e9:.1f} s"
-        table.add_row(*row, duration, *scores, "{}/{}".format(*lost_messages(trial)))
+        lost = "{}/{}".format(*lost_messages(trial)) if trial.gaze else ""
+        table.add_row(*row, duration, *scores, lost)
     table.caption = (
         "Pick, Place: which was nearer the gaze, then mean pixels to cue/end effector. "
         "Lost: frames/gaze samples." + " SIMULATED: no evidence about people." * simulated

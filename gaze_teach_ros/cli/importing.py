@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from gaze_teach_ros.cli.output import with_progress
+
 app = Typer(
     name="import",
     help="Turn a device's own files into bags.",
@@ -32,6 +34,23 @@ def glasses3(
                 f"({made.lost} lost, {made.outside} outside the image)",
                 flush=True,
             )
+
+
+@app.command()
+def aloha(
+    path: Annotated[Path, Argument(help="An episode's .hdf5 file, or a folder of them.")],
+    out: Out,
+    rig: Annotated[Path | None, Option(help="For the grippers' angles.")] = None,
+    rate_hz: Annotated[float, Option(min=1, max=1000, help="The files hold no times.")] = 50.0,
+) -> None:
+    """Import ALOHA's HDF5 episodes, raw or compressed, one bag each."""
+    from gaze_teach_ros.bringup.rig import load_rig
+    from gaze_teach_ros.recording.import_aloha import find_episodes, import_episode
+
+    gripper = load_rig(rig).arms.grippers.follower
+    episodes = find_episodes(path, out)
+    for episode, bag in with_progress(list(episodes.items()), "Importing"):
+        print(f"{bag}: {import_episode(episode, bag, gripper, rate_hz)} steps", flush=True)
 
 
 COMMANDS = (app,)

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -43,6 +44,11 @@ def qos(topic: str) -> QoSProfile:
     return QoSProfile(depth=_QUEUE_DEPTH, durability=durability)
 
 
+class _NeverWoken(ReentrantCallbackGroup):
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
 class GraphNode(Node):
     def __init__(self, name: str, parameter_services: bool = True) -> None:
         super().__init__(name, enable_rosout=False, start_parameter_services=parameter_services)
@@ -67,6 +73,24 @@ class GraphNode(Node):
     def subscribe(self, topic: str, callback: Callable[[Any], None], raw: bool = False) -> Any:
         kind = message_type(topics.type_of(topic))
         return self.create_subscription(kind, topic, callback, qos(topic), raw=raw)
+
+    def collect(
+        self, topic: str, callback: Callable[[Any], None], raw: bool = False
+    ) -> Callable[[], None]:
+        """A subscription whose messages wait until the returned function is called.
+
+        Waking rclpy's executor costs several times more than taking a message does.
+        """
+        kind = message_type(topics.type_of(topic))
+        subscription = self.create_subscription(
+            kind, topic, callback, qos(topic), callback_group=_NeverWoken(), raw=raw
+        )
+
+        def drain() -> None:
+            while taken := subscription.handle.take_message(kind, raw):
+                callback(taken[0])
+
+        return drain
 
     def report_health(self, health: Callable[[], list[Health]]) -> None:
         publisher = self.publisher(topics.DIAGNOSTICS)

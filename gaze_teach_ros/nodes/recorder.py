@@ -15,6 +15,8 @@ from gaze_teach_ros.recording.bag import Record
 from gaze_teach_ros.recording.recorder import TICK_PERIOD_S, RecorderSettings, TrialRecorder
 from gaze_teach_ros.recording.writers import choose_writer
 
+_DRAIN_PERIOD_S = 0.02
+
 
 class RecorderParameters(RecorderSettings):
     folder: Path
@@ -31,13 +33,21 @@ class RecorderNode(GraphNode):
             settings.folder, settings.streams, settings, open_writer, settings.extras
         )
         self._status = self.publisher(topics.RECORDER_STATUS)
-        for topic in self._recorder.topics:
-            self.subscribe(topic.name, functools.partial(self._receive, topic.name), raw=True)
+        self._drains = [
+            self.collect(topic.name, functools.partial(self._receive, topic.name), raw=True)
+            for topic in self._recorder.topics
+        ]
+        self.create_timer(_DRAIN_PERIOD_S, self._drain)
         self.create_timer(TICK_PERIOD_S, self._tick)
         self.report_health(self._health)
 
     def close(self) -> None:
+        self._drain()
         self._recorder.close("the run was stopped")
+
+    def _drain(self) -> None:
+        for drain in self._drains:
+            drain()
 
     def _receive(self, topic: str, data: bytes) -> None:
         self._recorder.receive(Record(topic, time.time_ns(), data))

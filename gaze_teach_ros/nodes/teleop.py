@@ -15,12 +15,13 @@ from std_srvs.srv import Trigger
 
 from gaze_teach_ros import topics
 from gaze_teach_ros.control.arms import ArmState, Side, follower, leader
+from gaze_teach_ros.control.guard import Command
 from gaze_teach_ros.control.settings import ArmSettings
 from gaze_teach_ros.control.teleop import Teleop
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.msg import ArmAction, ArmStatus
 from gaze_teach_ros.nodes.base import GraphNode, run
-from gaze_teach_ros.nodes.convert import header, to_reading
+from gaze_teach_ros.nodes.convert import header, stamp_ns, to_reading
 from gaze_teach_ros.nodes.xs_sdk import XsSdk
 from gaze_teach_ros.study.events import Kind
 
@@ -43,18 +44,22 @@ class TeleopNode(GraphNode):
         teleop = self._teleop = Teleop(settings, XsSdk(self, self._side_node, arms))
         self._actions = {side: self.publisher(topics.arm_action(side)) for side in settings.sides}
         self._status = self.publisher(topics.ARM_STATUS)
+        self._follower_drains = {}
         for side in settings.sides:
-            for arm in (leader(side), follower(side)):
-                self.subscribe(
-                    topics.joint_states(arm), functools.partial(self._on_state, side, arm)
-                )
+            self.subscribe(
+                topics.joint_states(leader(side)), functools.partial(self._on_leader, side)
+            )
+            on_follower = functools.partial(self._on_state, follower(side))
+            self._follower_drains[side] = self.collect(
+                topics.joint_states(follower(side)), on_follower
+            )
         self.subscribe(topics.EVENT, self._on_event)
         stop = functools.partial(teleop.stop, "the operator stopped the arms")
         for name, act in (("engage", teleop.engage), ("stop", stop), ("park", teleop.park)):
             serve = functools.partial(_serve, act)
             self._side_node.create_service(Trigger, topics.arm_service(name), serve)
         self._started_s = time.monotonic()
-        self.create_timer(0.1, self._tick)
+        self.create_timer(0.05, self._tick)
         self._closed = threading.Event()
         self._serving = threading.Thread(target=self._spin_services)
         self._serving.start()
@@ -69,17 +74,18 @@ class TeleopNode(GraphNode):
         self._serving.join()
         self._side_node.destroy_node()
 
-    def _on_state(self, side: Side, arm: str, message: Any) -> None:
-        reading = to_reading(message)
-        if (
-            not reading
-            or abs(time.time_ns() - reading.stamp_ns) > self._settings.safety.stale_s * 1e9
-        ):
-            return
-        if command := self._teleop.on_reading(arm, reading):
+    def _on_state(self, arm: str, message: Any) -> Command | None:
+        reading, stale_ns = to_reading(message), self._settings.safety.stale_s * 1e9
+        if reading and abs(time.time_ns() - reading.stamp_ns) <= stale_ns:
+            return self._teleop.on_reading(arm, reading)
+        return None
+
+    def _on_leader(self, side: Side, message: Any) -> None:
+        self._follower_drains[side]()
+        if command := self._on_state(leader(side), message):
             action = ArmAction(
                 header=header(),
-                reading_ns=reading.stamp_ns,
+                reading_ns=stamp_ns(message),
                 joints=command.joints[:6],
                 opening=self._settings.grippers.follower.opening(command.joints[6]),
                 limited_by=", ".join(command.limited_by),
@@ -92,6 +98,8 @@ class TeleopNode(GraphNode):
 
     def _tick(self) -> None:
         teleop = self._teleop
+        for drain in self._follower_drains.values():
+            drain()
         teleop.tick()
         self._status.publish(
             ArmStatus(header=header(), state=str(teleop.state), message=teleop.message)

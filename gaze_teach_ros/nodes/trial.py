@@ -69,10 +69,12 @@ class TrialNode(GraphNode):
             serve = functools.partial(self._serve, action)
             self.create_service(OperatorAction, topics.action_service(action), serve)
         self._carrying: dict[str, CarryDetector] = {}
-        for arm in settings.leaders:
-            self.subscribe(
+        self._drains = [
+            self.collect(
                 topics.joint_states(arm), functools.partial(self._on_leader, arm), raw=True
             )
+            for arm in settings.leaders
+        ]
         self.create_timer(0.05, self._tick)
 
         study = self._frozen.study
@@ -167,6 +169,8 @@ class TrialNode(GraphNode):
             self._machine.bag_closed(time.time_ns(), summarise(self._streams), status.error)
 
     def _tick(self) -> None:
+        for drain in self._drains:
+            drain()
         if self._calibration:
             answer, deadline_s = self._calibration
             if answer.done() or time.monotonic() > deadline_s:

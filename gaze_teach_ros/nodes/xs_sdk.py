@@ -15,6 +15,7 @@ from gaze_teach_ros.control.port import Part
 from gaze_teach_ros.errors import GazeTeachError
 
 _DEADLINE_S = 3.0
+_REBOOT_S = 0.5
 _COMMAND_TOPICS = ("joint_group", "joint_single", "joint_trajectory")
 _GRAVITY = "gravity_compensation_enable"
 _SERVICES = {
@@ -72,7 +73,11 @@ class XsSdk:
                 )
 
     def revive_gripper(self, arm: str) -> None:
-        self._call(arm, "reboot_motors", **_address("gripper"), enable=True, smart_reboot=True)
+        # An overload switches the torque off. `smart_reboot` spares sound motors only in a group.
+        if self._torques(arm, "gripper") != {1}:
+            self._call(arm, "reboot_motors", **_address("gripper"), enable=True)
+            time.sleep(_REBOOT_S)
+            self.set_torque(arm, "gripper", True)
 
     def compensate_gravity(self, arm: str, on: bool) -> bool:
         if not self._clients[arm, _GRAVITY].service_is_ready():

@@ -1,6 +1,7 @@
 """Turns recordings from the Glasses 3's SD card into bags, one a marked trial."""
 
 import contextlib
+import functools
 import heapq
 import itertools
 import math
@@ -25,6 +26,7 @@ from gaze_teach_ros.study.events import Event, Kind
 from gaze_teach_ros.video import JpegEncoder
 
 _LEAD_IN_S, _RUN_OUT_S = 1.0, 0.1
+_record = functools.partial(messages.record, frame_id=SCENE_FRAME_ID)
 _TOPICS = (topics.SCENE, topics.SCENE_INFO, topics.GAZE, topics.EVENT)
 
 
@@ -120,7 +122,3 @@ def _gaze(samples: list[GazeSample], cut: _Cut) -> Iterator[Record]:
 
 def _events(cut: _Cut) -> Iterator[Record]:
     return (_record(topics.EVENT, **asdict(event)) for event in cut.events)
-
-
-def _record(topic: str, stamp_ns: int, **fields: object) -> Record:
-    return Record(topic, stamp_ns, messages.encode(topic, stamp_ns, SCENE_FRAME_ID, **fields))

@@ -9,7 +9,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from gaze_teach_ros import resources, topics
-from gaze_teach_ros.recording.bag import Topic
+from gaze_teach_ros.recording.bag import Record, Topic
 
 _FOREVER = {"sec": 9223372036, "nsec": 854775807}
 # Integers, since Humble's player cannot parse names: keep last, reliable, transient local.
@@ -59,6 +59,11 @@ def encode(topic: str, stamp_ns: int, frame_id: str = "", **fields: Any) -> byte
     header = types["std_msgs/msg/Header"](stamp, frame_id)
     message = types[topics.type_of(topic)](header=header, **fields)
     return bytes(_typestore().serialize_cdr(message, topics.type_of(topic)))
+
+
+def record(topic: str, stamp_ns: int, frame_id: str = "", **fields: Any) -> Record:
+    """A message received at the moment of its capture, as in an imported bag."""
+    return Record(topic, stamp_ns, encode(topic, stamp_ns, frame_id, **fields))
 
 
 def stamp_ns(data: bytes) -> int:

@@ -23,15 +23,24 @@ class StreamReport:
     complete: bool
 
     @property
+    def name(self) -> str:
+        return (
+            self.topic.strip("/")
+            .removeprefix("camera/")
+            .removesuffix("/image/compressed")
+            .removesuffix("/joint_states")
+        )
+
+    @property
     def problem(self) -> str:
         if not self.complete:
-            return f"{self.topic} stopped before the end"
+            return f"{self.name} stopped before the end"
         if self.longest_gap_s > _NOTABLE_GAP_S:
-            return f"{self.topic} has a gap of {self.longest_gap_s:.2f} s"
+            return f"{self.name} has a gap of {self.longest_gap_s:.2f} s"
         if self.missing > _NOTABLE_MISSING_SHARE * self.messages:
-            return f"{self.topic} misses {self.missing} messages"
+            return f"{self.name} misses {self.missing} messages"
         if self.invalid > _NOTABLE_INVALID_SHARE * self.messages:
-            return f"tracking was lost in {self.invalid / self.messages:.0%} of {self.topic}"
+            return f"tracking was lost in {self.invalid / self.messages:.0%} of {self.name}"
         return ""
 
 
@@ -48,13 +57,15 @@ def report_stream(
     inside_s = times_s[(times_s >= 0) & (times_s <= duration_s)]
     gaps_s = np.diff([0.0, *inside_s, duration_s])
     usual_step_s = float(np.median(np.diff(times_s))) if len(times_s) > 1 else 0.0
-    steps_in_gaps = np.round(gaps_s / usual_step_s) if usual_step_s else np.zeros(1)
+    extra_steps = np.round(gaps_s / usual_step_s) - 1 if usual_step_s else np.zeros(1)
+    # A late message is no lost one: the short step after it cancels its long one.
+    extra_steps[[0, -1]] = np.maximum(extra_steps[[0, -1]], 0)
     return StreamReport(
         topic=topic,
         messages=len(inside_s),
         rate_hz=len(inside_s) / duration_s,
         longest_gap_s=float(gaps_s.max()),
-        missing=int(np.maximum(steps_in_gaps - 1, 0).sum()),
+        missing=max(int(extra_steps.sum()), 0),
         invalid=sum(start_ns <= stamp_ns <= end_ns for stamp_ns in invalid_stamps_ns),
         complete=bool(len(times_s) and times_s[-1] >= duration_s),
     )
@@ -62,12 +73,12 @@ def report_stream(
 
 def summarise(reports: Sequence[StreamReport]) -> str:
     """One line for the operator, who can still ask for a redo."""
-    parts = [
-        f"{report.topic} {report.rate_hz:.0f} Hz, {report.missing} missing, "
-        f"longest gap {report.longest_gap_s * 1000:.0f} ms"
+    problems = [report.problem for report in reports if report.problem]
+    rates = [
+        f"{report.name} {report.rate_hz:.0f} Hz"
+        + f" ({report.missing} missing)" * bool(report.missing)
         for report in reports
     ]
-    problems = [report.problem for report in reports if report.problem]
-    if problems:
-        parts.insert(0, f"CONSIDER A REDO: {', '.join(problems)}")
-    return "; ".join(parts)
+    longest_s = max((report.longest_gap_s for report in reports), default=0)
+    advice = f"CONSIDER A REDO: {', '.join(problems)}. " * bool(problems)
+    return f"{advice}{', '.join(rates)}; longest gap {longest_s * 1000:.0f} ms"

@@ -49,7 +49,7 @@ class Probe:
         until(publisher.get_subscription_count, f"a subscriber to {topic}")
         return publisher
 
-    def call(self, kind, name, **fields):
+    def call(self, kind, name, /, **fields):
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
         assert self._clients[name].wait_for_service(PATIENCE_S), name
