@@ -1,0 +1,113 @@
+"""Results as tables of text, the same in the terminal and in the report."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from gaze_teach_ros.analysis.anova import Effect
+from gaze_teach_ros.analysis.design import FACTORS, levels_of
+from gaze_teach_ros.analysis.pairs import Pair
+
+ALPHA = 0.05
+_NO_VALUE = "n/a"
+_PAPER_NAMES = {
+    "wearable": "Wearable",
+    "umi": "UMI",
+    "leader": "Leader",
+    "leader_follower": "Leader-Follower",
+    "hmd_ego": "HMD-Ego",
+    "hmd_top_down": "HMD-Top-down",
+}
+
+
+@dataclass(frozen=True)
+class TextTable:
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    label_columns: int = 1  # the rest hold numbers
+
+
+def title(level: object) -> str:
+    """The paper's spelling for its devices; a lab's own names stay as they are."""
+    return _PAPER_NAMES.get(str(level), str(level))
+
+
+def number(value: float, form: str = ".2f") -> str:
+    return _NO_VALUE if math.isnan(value) else format(value, form)
+
+
+def p_value(p: float) -> str:
+    if p < 0.001:
+        return "< 0.001"
+    # 0.0496 is significant, and must not read as 0.050.
+    return number(p, ".4f" if round(p, 3) == ALPHA else ".3f")
+
+
+def starred(p: float) -> str:
+    return p_value(p) + " *" * (p < ALPHA)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def lacking(incomplete: Mapping[str, Sequence[str]], shown_cells: int = 3) -> list[str]:
+    return [
+        f"{participant} lacks {', '.join(cells[:shown_cells])}"
+        + (f" and {len(cells) - shown_cells} more" if len(cells) > shown_cells else "")
+        for participant, cells in incomplete.items()
+    ]
+
+
+def cell_table(cells: pd.DataFrame) -> TextTable:
+    """Laid out as the paper's Tables 3 and 4: a column for each device."""
+    labels = [factor for factor in FACTORS[:-1] if factor in cells]
+    devices = levels_of(cells["device"]) if "device" in cells else ["Raw TLX"]
+    rows: dict[tuple[str, ...], dict[str, str]] = {}
+    for cell in cells.to_dict("records"):
+        row = rows.setdefault(tuple(cell[label] for label in labels), {})
+        spread = f" ({cell['sd']:.2f})" if cell["n"] > 1 else ""
+        row[cell.get("device", devices[0])] = f"{cell['mean']:.2f}{spread}, n={cell['n']}"
+    return TextTable(
+        [*map(str.capitalize, labels), *map(title, devices)],
+        [[*key, *(row.get(device, _NO_VALUE) for device in devices)] for key, row in rows.items()],
+        len(labels),
+    )
+
+
+def effect_table(effects: Mapping[str, Effect]) -> TextTable:
+    headings = ["Effect", "df", "F", "p", "GG epsilon", "GG p", "Eta²", "Partial", "Generalized"]
+    rows = [
+        [
+            name.replace(":", " x "),
+            f"{effect.df}, {effect.df_error}",
+            number(effect.F),
+            p_value(effect.p),
+            number(effect.epsilon, ".3f"),
+            starred(effect.p_gg),
+            *(
+                number(x, ".4f")
+                for x in (effect.eta2, effect.eta2_partial, effect.eta2_generalized)
+            ),
+        ]
+        for name, effect in effects.items()
+    ]
+    return TextTable(headings, rows)
+
+
+def pair_table(pairs: Sequence[Pair]) -> TextTable:
+    rows = [
+        [
+            pair.factor,
+            f"{title(pair.first)} to {title(pair.second)}",
+            f"{pair.difference:+.1f}",
+            f"{pair.ci95_low:.1f} to {pair.ci95_high:.1f}",
+            number(pair.dz),
+            p_value(pair.p),
+            starred(pair.p_holm),
+        ]
+        for pair in pairs
+    ]
+    return TextTable(["Factor", "Step", "Change", "95% interval", "dz", "p", "Holm p"], rows, 2)
