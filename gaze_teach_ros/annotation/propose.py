@@ -1,15 +1,12 @@
 """A first annotation of each trial, with no click."""
 
-import multiprocessing
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from gaze_teach_ros.annotation.clip import Clip
+from gaze_teach_ros.annotation.parallel import on_all_cores
 from gaze_teach_ros.annotation.store import (
     POINTS,
     Annotation,
@@ -27,16 +24,11 @@ def ensure_proposals(bags: Sequence[Path], on_done: Callable[[Path], None]) -> N
     for bag in bags:
         if bag not in wanted:
             on_done(bag)
-    if not wanted:
-        return
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(min(len(wanted), os.cpu_count() or 1), spawn) as pool:
-        for job in as_completed([pool.submit(_propose_and_save, bag) for bag in wanted]):
-            on_done(job.result())
+    for bag in on_all_cores(_propose_and_save, wanted):
+        on_done(bag)
 
 
 def _propose_and_save(bag: Path) -> Path:
-    cv2.setNumThreads(1)
     save_annotation(bag, propose(Clip(bag)))
     return bag
 

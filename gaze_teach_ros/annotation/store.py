@@ -71,7 +71,7 @@ class Annotation:
 
 def sources_of(points: Points) -> list[Source]:
     """For points that nobody has clicked."""
-    return ["tracked" if known else "hidden" for known in np.isfinite(points).all(axis=1)]
+    return ["tracked" if known else "hidden" for known in np.isfinite(points[:, 0] + points[:, 1])]
 
 
 def annotation_path(bag: Path, rater: str = "", camera: str = "") -> Path:
@@ -138,7 +138,7 @@ def save_annotation(bag: Path, annotation: Annotation, rater: str = "", camera: 
 
 def listed(points: Points) -> list[list[float] | None]:
     """For JSON, which has no NaN."""
-    known = np.isfinite(points).all(axis=1).tolist()
+    known = np.isfinite(points[:, 0] + points[:, 1]).tolist()
     return [p if k else None for p, k in zip(np.round(points, 2).tolist(), known, strict=True)]
 
 
