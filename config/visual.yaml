@@ -9,3 +9,4 @@ devices:
 
 wording:
   trial: "Pick up the {target} and place it {preposition} the {destination}."
+  ready: Listen to the instruction. Then look at the marker on the desk, and begin.

@@ -7,6 +7,8 @@ SCENE = "/scene/image/compressed"
 SCENE_INFO = "/scene/frame_info"
 GAZE = "/gaze"
 DISTANCE = "/gaze_distance"
+HEADSET_GAZE = "/headset/gaze"
+FRAME_SHOWN = "/headset/frame_shown"
 PEDAL = "/pedal"
 EVENT = "/trial/event"
 RECORDER_STATUS = "/recorder/status"
@@ -46,6 +48,8 @@ _TYPES = {
     SCENE_INFO: "gaze_teach_ros/msg/FrameInfo",
     GAZE: "gaze_teach_ros/msg/Gaze",
     DISTANCE: "gaze_teach_ros/msg/GazeDistance",
+    HEADSET_GAZE: "gaze_teach_ros/msg/HeadsetGaze",
+    FRAME_SHOWN: "gaze_teach_ros/msg/FrameShown",
     PEDAL: "gaze_teach_ros/msg/PedalPress",
     EVENT: "gaze_teach_ros/msg/TrialEvent",
     RECORDER_STATUS: "gaze_teach_ros/msg/RecorderStatus",

@@ -15,21 +15,24 @@ from gaze_teach_ros import resources, topics
 from gaze_teach_ros.control.arms import GripperRange
 from gaze_teach_ros.control.carrying import CarryDetector
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.gaze import targets
+from gaze_teach_ros.gaze.check import GazeCheck
+from gaze_teach_ros.gaze.dwell import Dwell
 from gaze_teach_ros.nodes.base import GraphNode, run
 from gaze_teach_ros.nodes.convert import event_message, stamp_ns, to_reading
+from gaze_teach_ros.nodes.watcher import Watcher
 from gaze_teach_ros.recording.streams import StreamReport, summarise
 from gaze_teach_ros.srv import OperatorAction
 from gaze_teach_ros.study.events import Event, Kind, State
 from gaze_teach_ros.study.folder import StudyFolder
-from gaze_teach_ros.study.machine import ACTIONS, BlockMachine, RefusedError
+from gaze_teach_ros.study.machine import ACTIONS, CALIBRATION_STATES, BlockMachine, RefusedError
 from gaze_teach_ros.study.progress import BlockProgress
 from gaze_teach_ros.study.setup import Setup
 from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.yaml_files import Settings
 
 _RECORDER_SILENCE_S = 2.0
-_CALIBRATION_DEADLINE_S = 60.0
-_CALIBRATION_STATES = (State.CALIBRATION, State.PRACTICE, State.PROFICIENCY, State.READY)
+_CALIBRATION_DEADLINE_S = 180.0  # longer than any tracker's own
 
 
 class TrialParameters(Settings):
@@ -40,6 +43,7 @@ class TrialParameters(Settings):
     trial_limit: int = 0
     episodes: int = 0
     has_tracker: bool = True
+    scene_fov_deg: float = 92.6
     leaders: tuple[str, ...] = ()  # whose grippers mark grasp and release
     leader_gripper: GripperRange | None = None
     effector: str
@@ -60,6 +64,9 @@ class TrialNode(GraphNode):
         self._streams: list[StreamReport] = []
         self._recorder_obstacle, self._recorder_heard_s = "", 0.0
         self._calibration: tuple[Any, float] | None = None
+        self._watcher = Watcher(self, settings.scene_fov_deg)
+        self._check: GazeCheck | None = None
+        self._dwell: Dwell | None = None
 
         self._events = self.publisher(topics.EVENT)
         self._tracker = self.create_client(Trigger, topics.CALIBRATE_SERVICE)
@@ -99,7 +106,14 @@ class TrialNode(GraphNode):
             self._carrying = {
                 arm: CarryDetector(settings.leader_gripper) for arm in settings.leaders
             }
+        if event.kind == Kind.INSTRUCTION:
+            self._dwell = Dwell(self._frozen.study.marker, event.stamp_ns)
+        if event.kind == Kind.CHECK_TARGET and not self._check:
+            labels = [target.label for target in targets.SHEET.targets]
+            self._check = GazeCheck(self._frozen.study.gaze_check, labels, event.stamp_ns)
         self._write_down(event)
+        if not self._machine.check_target:
+            self._check = None
         self._events.publish(event_message(event))
 
     def _write_down(self, event: Event) -> None:
@@ -111,8 +125,18 @@ class TrialNode(GraphNode):
             self._journal.enrol(self._settings.order)
             for earlier in self._unjournalled:
                 self._journal.append(earlier)
-        details = {"streams": list(map(asdict, self._streams))} if event.kind == Kind.SAVED else {}
-        self._journal.append(event, **details)
+        self._journal.append(event, **self._details(event))
+
+    def _details(self, event: Event) -> dict[str, Any]:
+        if event.kind == Kind.GAZE_CHECKED and self._check and self._check.result:
+            return {"check": self._check.result.figures()}
+        if event.kind != Kind.SAVED:
+            return {}
+        marks_ns = {e.kind: e.stamp_ns for e in self._journal.events if e.bag == event.bag}
+        end_ns = marks_ns.get(Kind.END, event.stamp_ns)
+        latency_ms = self._watcher.relay_latency_ms(marks_ns[Kind.START], end_ns)
+        relay = {"relay_latency_ms": latency_ms} if latency_ms else {}
+        return {"streams": list(map(asdict, self._streams))} | relay
 
     def _setup(self) -> Setup:
         try:
@@ -131,6 +155,8 @@ class TrialNode(GraphNode):
 
     def _serve(self, action: str, request: Any, response: Any) -> Any:
         try:
+            if action in ("calibrate", "check") and self._calibration:
+                raise RefusedError("a calibration is running")
             if action == "calibrate":
                 self._calibrate()
             else:
@@ -141,9 +167,9 @@ class TrialNode(GraphNode):
         return response
 
     def _calibrate(self) -> None:
-        self._machine.require("calibrate", *_CALIBRATION_STATES)
-        if self._calibration:
-            raise RefusedError("a calibration is running")
+        self._machine.require("calibrate", *CALIBRATION_STATES)
+        if self._machine.check_target:
+            raise RefusedError("a check is running")
         if not self._tracker.service_is_ready():
             raise RefusedError("the eye tracker has not started")
         deadline_s = time.monotonic() + _CALIBRATION_DEADLINE_S
@@ -178,8 +204,31 @@ class TrialNode(GraphNode):
                 self._calibration = None
                 self._machine.calibrated(time.time_ns(), problem)
         self._update_obstacle()
+        self._follow_gaze()
         self._machine.tick(time.time_ns())
         self.finished = self._machine.state == State.CLOSED
+
+    def _follow_gaze(self) -> None:
+        machine, check = self._machine, self._check
+        page = targets.SHEET if check else targets.DESK if machine.awaits_marker else None
+        for look in self._watcher.looks(page):
+            if check:
+                check.feed(look)
+            elif self._dwell and self._dwell.feed(look):
+                machine.dwelt(look.stamp_ns)
+        if check:
+            self._advance(check, time.time_ns())
+
+    def _advance(self, check: GazeCheck, now_ns: int) -> None:
+        try:
+            check.tick(now_ns)
+        except GazeTeachError as error:
+            self._machine.check_failed(now_ns, str(error))
+            return
+        if check.result:
+            self._machine.checked(now_ns, check.result)
+        elif check.target != self._machine.check_target:
+            self._machine.ask_to_look(now_ns, check.target)
 
     def _update_obstacle(self) -> None:
         if time.monotonic() - self._recorder_heard_s > _RECORDER_SILENCE_S:

@@ -8,18 +8,22 @@ from typing import Any, Protocol
 from gaze_teach_ros import topics
 from gaze_teach_ros.nodes.base import GraphNode
 from gaze_teach_ros.nodes.convert import to_event
+from gaze_teach_ros.sim.clock import DeviceClock
 from gaze_teach_ros.sim.pedal import FifoPedal
+from gaze_teach_ros.sim.wearer import Wearer
 from gaze_teach_ros.srv import OperatorAction
 from gaze_teach_ros.study.events import Event, Kind, State
 
 _OPERATOR: dict[str, str] = {
     State.CALIBRATION: "calibrate",
+    State.GAZE_CHECK: "check",
     State.PRACTICE: "next",
     State.PROFICIENCY: "success",
     State.REVIEW: "next",
 }
 _PAUSE_S = 0.4  # longer than the pedal's lock-out
 _AGAIN_S = 1.0
+_LISTENING_S = 1.5
 
 
 class Performer(Protocol):
@@ -39,14 +43,21 @@ class Cast:
     """Reacts to the block's state as people would. Without `operator`, that part is the user's."""
 
     def __init__(
-        self, node: GraphNode, performer: Performer, pedal: FifoPedal, operator: bool
+        self,
+        node: GraphNode,
+        wearer: Wearer,
+        clock: DeviceClock,
+        performer: Performer,
+        pedal: FifoPedal,
+        operator: bool,
     ) -> None:
+        self._wearer, self._clock = wearer, clock
         self._performer, self._pedal = performer, pedal
         self._state, self._due_s = "", math.inf
         self._obstacle = "no word from the recorder"
         self._actions = {
             action: node.create_client(OperatorAction, topics.action_service(action))
-            for action in {*_OPERATOR.values(), "failure"}
+            for action in {*_OPERATOR.values(), "failure", "step"}
             if operator
         }
         node.subscribe(topics.EVENT, lambda message: self._on_event(to_event(message)))
@@ -57,8 +68,15 @@ class Cast:
         self._obstacle = status.obstacle
 
     def _on_event(self, event: Event) -> None:
-        if event.kind == Kind.INSTRUCTION:
+        t_s = self._clock.time_of_s(event.stamp_ns)
+        if event.state != State.GAZE_CHECK:
+            self._wearer.put_sheet_away(t_s)
+        if event.kind == Kind.CHECK_TARGET:
+            self._wearer.look_at_sheet(t_s, event.text)
+        elif event.kind == Kind.INSTRUCTION:
             self._performer.prepare(event)
+            if self._wearer.has_desk_marker:
+                self._wearer.look_at_desk_marker(t_s + _LISTENING_S)
         elif event.kind == Kind.START:
             self._performer.perform(event)
         elif event.kind == Kind.END:
@@ -76,12 +94,23 @@ class Cast:
 
     def _next_act(self) -> Callable[[], object] | None:
         if self._state == State.MEASURING:
-            return None if self._performer.is_busy() else self._pedal.step
+            return self._step()
         if self._obstacle and self._state != State.REVIEW:
             return None
+        if self._state == State.INSTRUCTION and self._wearer.has_desk_marker:
+            return None
         if self._state in (State.READY, State.INSTRUCTION):
-            return None if self._performer.is_busy() else self._pedal.step
-        client = self._actions.get(_OPERATOR.get(self._state, ""))
+            return self._step()
+        return self._operate(_OPERATOR.get(self._state, ""))
+
+    def _step(self) -> Callable[[], object] | None:
+        """With a desk marker there is no pedal, and the operator moves the trial on."""
+        if self._performer.is_busy():
+            return None
+        return self._operate("step") if self._wearer.has_desk_marker else self._pedal.step
+
+    def _operate(self, action: str) -> Callable[[], object] | None:
+        client = self._actions.get(action)
         if client and client.service_is_ready():
             return lambda: client.call_async(OperatorAction.Request())
         return None

@@ -79,7 +79,7 @@ class RigNode(GraphNode):
         if isinstance(wearer, Teleoperator):
             followers = settings.embodiment == "leader_follower"
             performer = AlohaPerformer(self, wearer, clock, followers, settings.operator)
-        Cast(self, performer, self._pedal, settings.operator)
+        Cast(self, wearer, clock, performer, self._pedal, settings.operator)
         self.create_timer(0.25, self._check)
 
     def close(self) -> None:

@@ -11,6 +11,7 @@ class Word(str, Enum):
 
 class State(Word):
     CALIBRATION = "calibration"
+    GAZE_CHECK = "gaze_check"
     PRACTICE = "practice"
     PROFICIENCY = "proficiency"
     READY = "ready"
@@ -26,6 +27,10 @@ class Kind(Word):
     CALIBRATED = "calibrated"
     CALIBRATION_FAILED = "calibration_failed"
     CALIBRATION_SKIPPED = "calibration_skipped"
+    CHECK_TARGET = "check_target"  # its text is the label of the marker to look at now
+    GAZE_CHECKED = "gaze_checked"
+    CHECK_FAILED = "check_failed"  # it could not be made, which says nothing about the tracker
+    CHECK_SKIPPED = "check_skipped"
     PRACTISED = "practised"
     PROFICIENT = "proficient"
     NOT_PROFICIENT = "not_proficient"
@@ -47,6 +52,7 @@ class Kind(Word):
 
 
 TIME_LIMIT = "time limit"  # the text of an END event that nobody asked for
+MARKER = "marker"  # a START event's text says who caused it: this, "pedal" or "operator"
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,29 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gaze_teach_ros.errors import GazeTeachError
-from gaze_teach_ros.study.events import TIME_LIMIT, Event, Kind, State
+from gaze_teach_ros.gaze.check import CheckResult
+from gaze_teach_ros.gaze.targets import SHEET
+from gaze_teach_ros.study.events import MARKER, TIME_LIMIT, Event, Kind, State
 from gaze_teach_ros.study.progress import BlockProgress
 from gaze_teach_ros.study.protocol import Block, Study
 
-ACTIONS = ("step", "next", "grasp", "release", "end", "success", "failure", "redo", "skip", "note")
+ACTIONS = (
+    "step",
+    "next",
+    "check",
+    "grasp",
+    "release",
+    "end",
+    "success",
+    "failure",
+    "redo",
+    "skip",
+    "note",
+)
 MAX_TEXT_CHARACTERS = 2000
 
+_CHECK_STATES = (State.GAZE_CHECK, State.PRACTICE, State.PROFICIENCY, State.READY)
+CALIBRATION_STATES = (State.CALIBRATION, *_CHECK_STATES)
 _RECORDING = (State.MEASURING, State.SAVING)
 _BETWEEN_TRIALS = (State.READY, State.INSTRUCTION, State.REVIEW)
 _PEDAL_STATES = (State.READY, State.INSTRUCTION, State.MEASURING)
@@ -37,8 +53,11 @@ class BlockMachine:
     ) -> None:
         self.obstacle = "the recorder has not started"  # why no trial can start; "" when one can
         self._study, self._block, self._progress, self._emit = study, block, progress, emit
+        self._device = study.devices[block.device]
         self._postponed = set(self._pending()[trial_limit:] if trial_limit else ())
-        self.state = State.CALIBRATION if has_tracker else self._after_calibration()
+        self._has_tracker = has_tracker
+        self.check_target = ""  # the marker to look at, while a gaze check runs
+        self.state = State.CALIBRATION if has_tracker else self._after_check()
         self._entered_ns = 0
         self._last_trial = progress.attempts[-1].trial if progress.attempts else 0
 
@@ -54,16 +73,33 @@ class BlockMachine:
         if problem:
             self._event(stamp_ns, Kind.CALIBRATION_FAILED, text=problem)
         else:
-            leaving = self.state == State.CALIBRATION
-            self._event(stamp_ns, Kind.CALIBRATED, self._after_calibration() if leaving else None)
+            moving = CALIBRATION_STATES if self._study.gaze_check.required else (State.CALIBRATION,)
+            state = self._after_calibration() if self.state in moving else None
+            self._event(stamp_ns, Kind.CALIBRATED, state)
+
+    def ask_to_look(self, stamp_ns: int, label: str) -> None:
+        self._event(stamp_ns, Kind.CHECK_TARGET, State.GAZE_CHECK, label)
+
+    def checked(self, stamp_ns: int, result: CheckResult) -> None:
+        state = self._after_check() if result.passed else State.CALIBRATION
+        self._event(stamp_ns, Kind.GAZE_CHECKED, state, result.summary())
+
+    def check_failed(self, stamp_ns: int, problem: str) -> None:
+        self._event(stamp_ns, Kind.CHECK_FAILED, State.GAZE_CHECK, problem)
 
     def pedal(self, stamp_ns: int) -> None:
         # A press made before the current state began was not an answer to it.
         if self.state in _PEDAL_STATES and stamp_ns >= self._entered_ns:
-            try:
-                self._step(stamp_ns, "pedal")
-            except RefusedError as refusal:
-                self._event(stamp_ns, Kind.REFUSED, text=str(refusal))
+            self._participant_step(stamp_ns, "pedal")
+
+    @property
+    def awaits_marker(self) -> bool:
+        return self.state == State.INSTRUCTION and self._device.start == MARKER
+
+    def dwelt(self, stamp_ns: int) -> None:
+        """The participant's gaze has rested on the desk marker."""
+        if self.awaits_marker and stamp_ns >= self._entered_ns:
+            self._participant_step(stamp_ns, MARKER)
 
     def tick(self, stamp_ns: int) -> None:
         limit_ns = self._entered_ns + round(self._study.time_limit_s * 1e9)
@@ -95,6 +131,13 @@ class BlockMachine:
             self._step(stamp_ns, "operator")
         elif action == "next":
             self._next(stamp_ns)
+        elif action == "check":
+            self.require(action, *_CHECK_STATES)
+            if self.check_target or not self._has_tracker:
+                raise RefusedError(
+                    "a check is running" if self.check_target else "no gaze to check"
+                )
+            self.ask_to_look(stamp_ns, SHEET.targets[0].label)
         elif action in ("grasp", "release"):
             self.require(action, State.MEASURING)
             self._event(max(stamp_ns, self._entered_ns), Kind(action), text=text)
@@ -114,6 +157,12 @@ class BlockMachine:
         if self.state not in states:
             raise RefusedError(f"'{action}' does nothing in the {self.state} state")
 
+    def _participant_step(self, stamp_ns: int, who: str) -> None:
+        try:
+            self._step(stamp_ns, who)
+        except RefusedError as refusal:
+            self._event(stamp_ns, Kind.REFUSED, text=str(refusal))
+
     def _step(self, stamp_ns: int, who: str) -> None:
         if self.state == State.MEASURING:
             self._event(stamp_ns, Kind.END, State.SAVING, who)
@@ -123,12 +172,14 @@ class BlockMachine:
             self._event(stamp_ns, Kind.INSTRUCTION, State.INSTRUCTION)
         else:
             self._last_trial = self._current_trial()
-            self._event(stamp_ns, Kind.START, State.MEASURING)
+            self._event(stamp_ns, Kind.START, State.MEASURING, who)
 
     def _next(self, stamp_ns: int) -> None:
-        self.require("next", State.CALIBRATION, State.PRACTICE, State.REVIEW)
+        self.require("next", State.CALIBRATION, State.GAZE_CHECK, State.PRACTICE, State.REVIEW)
         if self.state == State.CALIBRATION:
             self._event(stamp_ns, Kind.CALIBRATION_SKIPPED, self._after_calibration())
+        elif self.state == State.GAZE_CHECK:
+            self._event(stamp_ns, Kind.CHECK_SKIPPED, self._after_check())
         elif self.state == State.PRACTICE:
             self._event(stamp_ns, Kind.PRACTISED, State.PROFICIENCY)
         else:
@@ -174,6 +225,9 @@ class BlockMachine:
             self._event(stamp_ns, Kind.INTERRUPTED, state, cause, attempts[-1].trial)
 
     def _after_calibration(self) -> State:
+        return State.GAZE_CHECK if self._study.gaze_check.required else self._after_check()
+
+    def _after_check(self) -> State:
         unpractised = self._block.needs_practice and not self._progress.proficient
         return State.PRACTICE if unpractised else State.READY
 
@@ -192,6 +246,7 @@ class BlockMachine:
         self._progress.apply(event)
         if state:
             self.state, self._entered_ns = state, stamp_ns
+            self.check_target = text if kind == Kind.CHECK_TARGET else ""
         if self.state == State.READY and not self._current_trial():
             self.state = State.REVIEW
         self._emit(replace(event, state=self.state, prompt=self._prompt()))
@@ -221,9 +276,13 @@ class BlockMachine:
         wording = self._study.wording
         if self.state == State.INSTRUCTION:
             return self._study.trial_text(self._study.trials[self._current_trial() - 1])
+        if self.check_target:
+            return (wording.check_target or "").replace("{number}", self.check_target)
+        headset = self._device.tracker == "vive"
         briefing = self._study.instructions[self._block.instruction]
         lines = {
-            State.CALIBRATION: [wording.calibration],
+            State.CALIBRATION: [wording.headset_calibration if headset else wording.calibration],
+            State.GAZE_CHECK: [wording.check],
             State.PRACTICE: [briefing, wording.practice],
             State.PROFICIENCY: [wording.proficiency],
             State.READY: [briefing, wording.ready],

@@ -10,6 +10,8 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator, mod
 
 from gaze_teach_ros import resources, yaml_files
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.gaze.check import CheckSettings
+from gaze_teach_ros.gaze.dwell import DwellSettings
 from gaze_teach_ros.study.orders import SCHEMES
 from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.yaml_files import Settings
@@ -34,9 +36,15 @@ class Device(Settings):
     """A combination of hardware that a participant demonstrates with."""
 
     embodiment: Literal["hand", "umi", "leader", "leader_follower"] = "hand"
-    tracker: Literal["glasses3", "vive"] = "glasses3"
+    tracker: Literal["glasses", "vive"] = "glasses"  # which glasses is the rig's business
     view: Literal["direct", "ego", "top_down"] = "direct"
     start: Literal["pedal", "marker"] = "pedal"
+
+    @model_validator(mode="after")
+    def _view_suits_tracker(self) -> "Device":
+        if (self.tracker == "vive") == (self.view == "direct"):
+            raise ValueError("tracker: vive goes with view: ego or top_down, and only it does")
+        return self
 
 
 class TaskObject(Settings):
@@ -55,6 +63,9 @@ class Wording(Settings):
 
     trial: str = "{Target} -> {Destination}"
     calibration: Text = "Look at the centre of the calibration card."
+    headset_calibration: Text = "Follow the dot in the headset with your eyes."
+    check: Text = "The experimenter will show you a sheet with five markers."
+    check_target: Text = "Look at the red dot of marker {number}."
     practice: Text = "Practise for as long as you like."
     proficiency: Text = "Show the experimenter one pick-and-place."
     ready: Text = "Step on the pedal to see your instruction."
@@ -101,6 +112,8 @@ class Study(Settings):
     practice: Literal["each_block", "first_use", "never"] = "each_block"
     time_limit_s: float = Field(default=60.0, gt=0, le=3600)
     min_coverage: float = Field(default=0.5, ge=0, le=1)
+    gaze_check: CheckSettings = CheckSettings()
+    marker: DwellSettings = DwellSettings()
     wording: Wording = Wording()
     appearance: dict[Name, Appearance]
 

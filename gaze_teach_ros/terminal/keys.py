@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 KEYS = {
     "c": "calibrate",
+    "v": "check",
     "n": "next",
+    "t": "step",
     "g": "grasp",
     "l": "release",
     "e": "end",

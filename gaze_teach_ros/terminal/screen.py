@@ -11,16 +11,18 @@ from gaze_teach_ros.health import Health, Level
 from gaze_teach_ros.study.events import Event, Kind, State
 from gaze_teach_ros.terminal.keys import QUESTIONS, KeyReader
 
-_BETWEEN = "r redo   k skip   y/f success/failure   o note   c calibrate   s snapshot"
+_BETWEEN = "r redo   k skip   y/f success/failure   o note   c calibrate   v check   s snapshot"
 _HINTS: dict[str, str] = {
-    State.CALIBRATION: "c calibrate (hold the card at arm's length)   n go on without",
+    State.CALIBRATION: "c calibrate (glasses: hold the card at arm's length)   n go on without",
+    State.GAZE_CHECK: "v check (show the sheet, read each number out)   c calibrate   n skip",
     State.PRACTICE: "n go on to the proficiency check   c calibrate   s snapshot",
     State.PROFICIENCY: "y passed   f more practice",
-    State.READY: f"pedal: show the instruction   {_BETWEEN}",
-    State.INSTRUCTION: "pedal: start   k skip",
+    State.READY: f"pedal or t: show the instruction   {_BETWEEN}",
+    State.INSTRUCTION: "pedal, desk marker or t: start   k skip",
     State.MEASURING: "pedal or e: end   g grasp   l release   y/f success/failure   r redo",
     State.REVIEW: "n finish the block   r redo   y/f success/failure   o note",
 }
+_ABOUT_THE_BLOCK = (Kind.FINISHED, Kind.PAUSED, Kind.CHECK_TARGET, Kind.GAZE_CHECKED)
 _STYLES = {Level.OK: "green", Level.WARN: "bold yellow", Level.ERROR: "bold white on red"}
 
 
@@ -28,7 +30,7 @@ def log_line(event: Event) -> str:
     """Never the instruction, which has to vanish when the trial starts."""
     if event.kind == Kind.OPENED:
         return f"{_block(event)}, {event.trial_count} trials"
-    in_trial = event.bag and event.kind not in (Kind.FINISHED, Kind.PAUSED) and event.trial
+    in_trial = event.bag and event.kind not in _ABOUT_THE_BLOCK and event.trial
     about = f"trial {event.trial}/{event.trial_count}: " if in_trial else ""
     return _printable(about + ": ".join(filter(None, [event.kind.replace("_", " "), event.text])))
 

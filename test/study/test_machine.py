@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gaze_teach_ros.gaze.check import CheckResult
 from gaze_teach_ros.study.events import Event
 from gaze_teach_ros.study.journal import Journal
 from gaze_teach_ros.study.machine import ACTIONS, BlockMachine, RefusedError
@@ -14,12 +15,12 @@ STUDY = load_study("embodiment")
 
 
 class Block:
-    def __init__(self, earlier=(), trial_limit=0):
+    def __init__(self, earlier=(), trial_limit=0, study=STUDY):
         self.events = list(earlier)
         self.progress = BlockProgress.of(earlier, 1)
         self._clock = itertools.count(10**9, 10**9)
-        block = STUDY.blocks("forward")[0]
-        self.machine = BlockMachine(STUDY, block, self.progress, self.events.append, trial_limit)
+        block = study.blocks("forward")[0]
+        self.machine = BlockMachine(study, block, self.progress, self.events.append, trial_limit)
         self.machine.open(self.now())
         self.machine.obstacle = ""
 
@@ -37,7 +38,7 @@ class Block:
         return self.events[-1]
 
     def ready(self):
-        self.do("next", "next", "success")
+        self.do("next", "next", "next", "success")
         return self
 
     def trial(self):
@@ -53,7 +54,47 @@ def test_the_pedal_shows_the_instruction_then_clears_it_then_ends_the_trial():
 
 def test_a_failed_proficiency_check_means_more_practice_and_the_pedal_waits():
     block = Block()
-    assert block.do("pedal", "next", "next", "pedal", "failure").state == "practice"
+    assert block.do("pedal", "next", "next", "next", "pedal", "failure").state == "practice"
+
+
+def test_a_poor_gaze_check_asks_for_calibration_and_a_good_one_for_practice():
+    block = Block()
+    with pytest.raises(RefusedError, match="calibration state"):
+        block.do("check")
+    block.machine.calibrated(block.now(), "")
+    assert block.do("check").prompt == "Look at the red dot of marker 1."
+    with pytest.raises(RefusedError, match="running"):
+        block.do("check")
+    block.machine.checked(block.now(), CheckResult(3.2, 0.3, 0.02, False))
+    assert (block.events[-1].kind, block.events[-1].state) == ("gaze_checked", "calibration")
+    assert "recalibrate" in block.events[-1].text
+    block.machine.calibrated(block.now(), "")
+    block.do("check")
+    block.machine.checked(block.now(), CheckResult(0.7, 0.3, 0.02, True))
+    assert block.machine.state == "practice"
+
+
+def test_a_calibration_between_trials_is_checked_too_and_needs_no_new_practice():
+    block = Block().ready()
+    block.trial()
+    block.machine.calibrated(block.now(), "")
+    assert block.do("pedal").state == "gaze_check"
+    skipped = block.do("next")
+    assert (skipped.kind, skipped.state, skipped.trial) == ("check_skipped", "ready", 2)
+
+
+def test_the_desk_marker_starts_only_an_instructed_trial_of_the_second_study():
+    for name, state in (("embodiment", "instruction"), ("visual", "measuring")):
+        block = Block(study=load_study(name)).ready()
+        block.machine.dwelt(early_ns := block.now())
+        assert block.do("step").state == "instruction"
+        block.machine.dwelt(early_ns)
+        assert block.machine.state == "instruction"
+        block.machine.dwelt(block.now())
+        assert block.machine.state == state
+    assert block.events[-1].text == "marker"
+    overridden = block.do("end", "saved", "step", "step")
+    assert (overridden.kind, overridden.text) == ("start", "operator")
 
 
 def test_the_time_limit_ends_a_trial_at_the_limit():
@@ -93,7 +134,7 @@ def test_a_block_finishes_after_review_and_a_trial_limit_only_pauses_it():
     assert block.trial().state == "review"
     assert block.do("next").kind == "paused"
     resumed = Block(block.events)
-    resumed.do("next")
+    resumed.do("next", "next")
     assert [resumed.trial().trial for _ in range(6)] == [3, 4, 5, 6, 7, 8]
     assert resumed.do("next").kind == "finished"
 

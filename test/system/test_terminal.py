@@ -54,7 +54,9 @@ def test_a_trial_by_keys_alone(tmp_path, own_domain):
         )
         try:
             until(lambda: b"calibration card" in screen)
-            press("c", "Practise for as long")
+            press("c", "five markers")
+            press("v", "red dot of marker 1")
+            press("n", "Practise for as long")
             press("n", "y passed")
             press("y", "Step on the pedal")
             press(" ", "Pink fork -> Green cup")

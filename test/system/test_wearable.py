@@ -206,7 +206,7 @@ def test_an_operator_works_a_block_through_the_services(tmp_path):
             events = probe.listen(TrialEvent, "/trial/event", latched=True)
             assert "does nothing in the calibration state" in probe.act("end").message
             until(lambda: probe.call(Trigger, "/scene/snapshot").success)
-            for action in ("next", "next", "success"):
+            for action in ("next", "next", "next", "success"):
                 assert probe.act(action).accepted
             until(lambda: events and events[-1].state == "review")
             assert probe.act("redo", text="=dropped [b]it").accepted

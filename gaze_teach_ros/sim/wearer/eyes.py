@@ -32,7 +32,7 @@ class Look:
     """A fixation near a thing, followed smoothly if the thing moves."""
 
     onset_s: float
-    thing: str  # An object, "target", "effector" or "display".
+    thing: str  # An object, "target", "effector", "display", or "room": the offset is the point.
     offset_m: Array
 
 

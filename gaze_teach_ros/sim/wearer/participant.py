@@ -1,20 +1,23 @@
 """The scripted participant: a pure function of time, given the instructions so far."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.gaze.targets import SHEET
 from gaze_teach_ros.sim.wearer import eyes, table
 from gaze_teach_ros.sim.wearer.eyes import GazeReading, Look, Point
-from gaze_teach_ros.sim.wearer.geometry import Pose, heading, rotation
+from gaze_teach_ros.sim.wearer.geometry import Array, Pose, heading, rotation
 from gaze_teach_ros.sim.wearer.hands import Hands
 from gaze_teach_ros.sim.wearer.motion import Motion, Timeline, choose_task, pick_and_place, settle
+from gaze_teach_ros.sim.wearer.papers import DESK_MARKER, HeldSheet
 from gaze_teach_ros.sim.wearer.stage import Figure
 
 _READY_AFTER_S = 1.2
 _MEMORY_S = 30.0
+_REACTION_S = 0.2
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,9 @@ class Wearer:
 
     OBJECTS = table.OBJECTS
     seat = (0.0, -0.06, 0.43)  # Where the eyes are.
+    has_desk_marker = False
+    sheet: HeldSheet | None = None
+    _asked: tuple[Look, ...] = ()  # Each holds until the next, or until the next episode.
 
     def __init__(self, seed: int, device: str = "wearable", instructed: bool = False) -> None:
         if device not in _HABITS:
@@ -109,6 +115,20 @@ class Wearer:
         self._begin(_Episode(t_s, motion, (self._look(t_s), *looks), timeline.release_s + 0.25))
         return timeline
 
+    def look_at_sheet(self, t_s: float, label: str) -> None:
+        """The operator holds up the gaze check's sheet, and names one of its markers."""
+        if self.sheet is None or self.sheet.until_s <= t_s:
+            self.sheet = HeldSheet(self.head(t_s), t_s)
+        target = next(target for target in SHEET.targets if target.label == label)
+        self._ask(t_s + _REACTION_S, self.sheet.point(*target.centre_mm))
+
+    def put_sheet_away(self, t_s: float) -> None:
+        if self.sheet and self.sheet.until_s > t_s:
+            self.sheet = replace(self.sheet, until_s=t_s)
+
+    def look_at_desk_marker(self, t_s: float) -> None:
+        self._ask(t_s, DESK_MARKER)
+
     def gaze(self, t_s: float) -> GazeReading | None:
         """What the eye tracker reports; None in a blink."""
         return self._tracker.read(t_s, self._gaze_point(t_s, self.head(t_s)))
@@ -143,6 +163,9 @@ class Wearer:
     def _script(self, t_s: float, ready: Motion, pick_s: float, place_s: float) -> Motion:
         return pick_and_place(self._rng, t_s, ready, pick_s, place_s)
 
+    def _ask(self, t_s: float, point: Array) -> None:
+        self._asked = (*self._asked[-9:], Look(t_s, "room", point))
+
     def _begin(self, episode: _Episode) -> None:
         in_use = self._episode(episode.start_s - _MEMORY_S).start_s
         self._episodes = (*(old for old in self._episodes if old.start_s >= in_use), episode)
@@ -153,6 +176,9 @@ class Wearer:
 
     def _look(self, t_s: float) -> Look:
         episode = self._episode(t_s)
+        for asked in reversed(self._asked):
+            if episode.start_s < asked.onset_s <= t_s:
+                return asked
         if t_s < episode.wander_from_s:
             return next((x for x in reversed(episode.looks) if x.onset_s <= t_s), episode.looks[0])
         look = self._wandering.look(t_s)
@@ -161,7 +187,9 @@ class Wearer:
     def _gaze_point(self, t_s: float, head: Pose) -> Point:
         def see(look: Look, when_s: float) -> Point:
             motion = self.motion(when_s)
-            if look.thing == "display":
+            if look.thing == "room":
+                point = np.zeros(3)
+            elif look.thing == "display":
                 point = table.DISPLAY
             elif look.thing == "effector":
                 point = motion.effector(when_s)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaze_teach_ros.sim.wearer.geometry import FOCAL_WIDTHS
+from gaze_teach_ros.sim.wearer.papers import desk_marker_mjcf
 from gaze_teach_ros.sim.wearer.participant import Wearer
 from gaze_teach_ros.sim.wearer.stage import Stage
 
@@ -27,13 +28,18 @@ class SceneRenderer:
 
     def __init__(self, wearer: Wearer, width: int = 960, height: int = 540) -> None:
         self._wearer, self._figure = wearer, wearer.figure()
-        self._stage = Stage(wearer.seed, width, height, self._figure.mjcf)
+        marker = desk_marker_mjcf() if wearer.has_desk_marker else ""
+        self._stage = Stage(wearer.seed, width, height, lambda rng: self._figure.mjcf(rng) + marker)
         self._fovy_deg = math.degrees(2 * math.atan(height / (2 * FOCAL_WIDTHS * width)))
 
     def render(self, t_s: float) -> NDArray[np.uint8]:
         """The RGB picture at `t_s`, of shape (height, width, 3)."""
         self._pose(t_s)
-        return self._stage.picture()
+        picture = self._stage.picture()
+        if (sheet := self._wearer.sheet) and sheet.from_s <= t_s < sheet.until_s:
+            picture = np.ascontiguousarray(picture)
+            sheet.paint(picture, self._wearer.head(t_s))
+        return picture
 
     def visible(self, t_s: float) -> Visible:
         self._pose(t_s)

@@ -1,0 +1,91 @@
+"""Relays a camera to the VIVE Pro Eye, and publishes what its wearer saw and where they looked."""
+
+from typing import Any
+
+from rclpy.qos import QoSProfile, qos_profile_sensor_data
+from sensor_msgs.msg import CameraInfo, CompressedImage
+
+from gaze_teach_ros import topics
+from gaze_teach_ros.headset.geometry import field_of_view_deg
+from gaze_teach_ros.headset.relay import Relay
+from gaze_teach_ros.headset.settings import FRONT_CAMERA, HeadsetSettings
+from gaze_teach_ros.headset.timeline import HeadsetSample, Shown
+from gaze_teach_ros.msg import EyeRay, FrameShown, HeadsetGaze
+from gaze_teach_ros.nodes.base import run
+from gaze_teach_ros.nodes.convert import header, stamp_ns
+from gaze_teach_ros.nodes.tracker import TrackerNode
+from gaze_teach_ros.study.events import State
+
+
+class ViveParameters(HeadsetSettings):
+    shows: str = "ego"  # or top_down
+    info_topic: str = ""  # where the camera's driver gives its focal length
+
+
+class ViveNode(TrackerNode):
+    def __init__(self) -> None:
+        super().__init__("vive")
+        settings = self.read_settings(ViveParameters)
+        view = self._view = settings.view(settings.shows)
+        self._rays = self.publisher(topics.HEADSET_GAZE)
+        self._shown = self.publisher(topics.FRAME_SHOWN)
+        relay = self._relay = Relay(settings, view, self._on_sample, self._on_shown)
+        if view.camera != FRONT_CAMERA:
+            newest_only = QoSProfile(depth=1)
+            self.create_subscription(
+                CompressedImage, topics.camera(view.camera), self._on_image, newest_only
+            )
+        if settings.info_topic and view.fov_deg is None:
+            self.create_subscription(
+                CameraInfo, settings.info_topic, self._on_info, qos_profile_sensor_data
+            )
+        self.subscribe(topics.EVENT, self._on_event)
+        self.offer_calibration(relay.calibrate)
+        self.report_health(relay.health)
+        self.create_timer(0.25, relay.check)
+
+    def close(self) -> None:
+        self._relay.close()
+
+    def _on_image(self, image: Any) -> None:
+        self._relay.offer(stamp_ns(image), image.data.tobytes())
+
+    def _on_info(self, info: Any) -> None:
+        if info.width and (focal_px := float(info.k[0])) > 0:
+            self._relay.change_view(fov_deg=field_of_view_deg(info.width, focal_px))
+
+    def _on_event(self, event: Any) -> None:
+        self._relay.change_view(caption=event.prompt if event.state == State.GAZE_CHECK else "")
+
+    def _on_sample(self, sample: HeadsetSample) -> None:
+        self.publish_gaze(sample.gaze)
+        eyes, shown = sample.eyes, sample.shown
+        rays = HeadsetGaze(
+            header=header(sample.gaze.stamp_ns, "headset"),
+            frame_sequence=eyes.frame_sequence,
+            left=EyeRay(**vars(eyes.left)),
+            right=EyeRay(**vars(eyes.right)),
+            combined=EyeRay(**vars(eyes.combined)),
+            **({"shown_ns": shown.stamp_ns} | _overlay(shown) if shown else {}),
+        )
+        self._rays.publish(rays)
+
+    def _on_shown(self, shown: Shown, jpeg: bytes) -> None:
+        record = FrameShown(
+            header=header(shown.stamp_ns, self._view.camera),
+            capture_ns=shown.capture_ns,
+            latency_ms=shown.latency_ms,
+            skipped=shown.skipped,
+            **_overlay(shown),
+        )
+        self._shown.publish(record)
+        self.publish_frame(shown.scene_frame(jpeg))
+
+
+def _overlay(shown: Shown) -> dict[str, float]:
+    placement = shown.placement
+    return {"overlay_width_m": placement.width_m, "overlay_distance_m": placement.distance_m}
+
+
+if __name__ == "__main__":
+    run(ViveNode, "headset")
