@@ -1,6 +1,6 @@
 """How often the scripted operator succeeds at the simulated ALOHA, one trial a layout.
 
-With --watch, how well the live gaze distance follows that embodiment's gripper, eight trials a seed.
+With --watch, how well the live gaze distance follows that gripper, over eight trials a seed.
 Seeds 0 to 99 are for tuning. Report only seeds from 1000 up.
 """
 

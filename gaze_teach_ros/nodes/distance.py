@@ -15,8 +15,8 @@ from gaze_teach_ros.msg import GazeDistance, ImagePoint, PhaseScore
 from gaze_teach_ros.nodes.base import GraphNode, run
 from gaze_teach_ros.nodes.convert import header, stamp_ns, to_event
 from gaze_teach_ros.study.events import Event, Kind
-from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.study.setup import Setup
+from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.yaml_files import Settings
 
 

@@ -107,7 +107,7 @@ def _records(
 
 
 def _jpeg(stored: NDArray[np.uint8]) -> bytes | None:
-    """ALOHA hands RGB to an encoder that expects BGR, so even its JPEGs need their colours swapped."""
+    """ALOHA hands RGB to an encoder that expects BGR, so even its JPEGs have swapped colours."""
     rgb = decode_jpeg(stored) if stored.ndim == 1 else stored
     if rgb is None or rgb.shape[2:] != (3,) or rgb.dtype != np.uint8:
         return None

@@ -61,7 +61,7 @@ def read_file(path: Path) -> Iterator[Topic | Record]:
             yield from _read_mcap(plain) if plain.suffix == ".mcap" else _read_sqlite(plain)
     except _DAMAGE:
         raise DamagedFileError(
-            f"{path} is cut short or damaged: `gaze-teach recover {path.parent}` keeps what is whole"
+            f"{path} is cut short or damaged: `gaze-teach recover {path.parent}` keeps the rest"
         ) from None
 
 

@@ -10,7 +10,8 @@ from gaze_teach_ros.vision.shapes import Blob, Points
 # In image widths.
 _MAX_SPAN = 0.11
 _MAX_STEP = 0.15
-_BODY = 0.16
+_BODY = 0.1
+_ELBOWS = np.array([[-0.2, 0.4], [0.2, 0.4]])  # From the fingertips.
 
 
 def find_grippers(tapes: Sequence[Blob], last_centres: Points, width_px: int) -> dict[int, Blob]:
@@ -36,10 +37,17 @@ def find_grippers(tapes: Sequence[Blob], last_centres: Points, width_px: int) ->
 
 
 def surroundings(grippers: Points, width_px: int) -> list[Blob]:
-    """Where each gripper's body may be. It has no colour to be found by, yet it moves."""
+    """Where the left and right grippers' bodies may be, and the arms that hold them.
+
+    They have no colour to be found by, yet their movement must not pass for the head's.
+    """
     angles_rad = np.linspace(0, 2 * np.pi, 8, endpoint=False)
-    ring = _BODY * width_px * np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
-    return [Blob.of((tip + ring).astype(np.int32)) for tip in grippers if np.isfinite(tip).all()]
+    ring = _BODY * np.column_stack([np.cos(angles_rad), np.sin(angles_rad)])
+    return [
+        Blob.of((tip + width_px * np.vstack([ring, ring + elbow])).astype(np.int32))
+        for tip, elbow in zip(grippers, _ELBOWS, strict=True)
+        if np.isfinite(tip).all()
+    ]
 
 
 def _paired(pieces: list[Blob], span_px: float) -> list[Blob]:

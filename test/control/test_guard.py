@@ -217,7 +217,8 @@ def test_a_real_demonstration_passes_the_joint_and_speed_limits(data_dir):
             for step in targets
         ]
     )
-    too_fast = np.argwhere(np.abs(np.diff(actions[..., :6], axis=0)) > math.pi * 0.02) + [1, 0, 0]
+    too_fast = np.argwhere(np.abs(np.diff(actions[..., :6], axis=0)) > math.pi * 0.02)
+    too_fast[:, 0] += 1
     changed = np.argwhere(passed[..., :6] != actions[..., :6])
     assert [(arm, joint) for _, arm, joint in too_fast] == [(1, 5), (1, 5)]
     assert {(arm, joint) for _, arm, joint in changed} == {(1, 5)}
