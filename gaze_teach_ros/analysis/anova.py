@@ -1,6 +1,5 @@
 """Mixed (split-plot) ANOVA with Type III sums of squares, as R's afex computes it."""
 
-import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -92,7 +91,9 @@ def _strata(within: Sequence[str], levels: Sequence[int]) -> Iterator[tuple[list
             for count, used in zip(levels, chosen, strict=True)
         ]
         if all(basis.size for basis in bases):
-            contrasts = functools.reduce(np.kron, bases, np.ones((1, 1)))
+            contrasts: Floats = np.ones((1, 1))
+            for basis in bases:
+                contrasts = np.asarray(np.kron(contrasts, basis), dtype=np.float64)
             yield list(itertools.compress(within, chosen)), contrasts
 
 

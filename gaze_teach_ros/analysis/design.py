@@ -34,8 +34,9 @@ class Design:
 
 def in_protocol_order(table: pd.DataFrame, study: Study) -> pd.DataFrame:
     """With factors that sort as the study lists their levels."""
-    levels = zip(FACTORS, (study.orders, study.instructions, study.devices), strict=True)
-    return table.astype({f: pd.CategoricalDtype(list(names)) for f, names in levels if f in table})
+    names = list(study.orders), list(study.instructions), list(study.devices)
+    levels = zip(FACTORS, names, strict=True)
+    return table.astype({f: pd.CategoricalDtype(each) for f, each in levels if f in table})
 
 
 def levels_of(column: "pd.Series[str]") -> list[str]:

@@ -1,6 +1,7 @@
 """Results as tables of text, the same in the terminal and in the report."""
 
 import math
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from gaze_teach_ros.analysis.design import FACTORS, levels_of
 from gaze_teach_ros.analysis.pairs import Pair
 
 ALPHA = 0.05
-_NO_VALUE = "n/a"
+NO_VALUE = "n/a"
 _PAPER_NAMES = {
     "wearable": "Wearable",
     "umi": "UMI",
@@ -34,8 +35,24 @@ def title(level: object) -> str:
     return _PAPER_NAMES.get(str(level), str(level))
 
 
+def printable(text: str) -> str:
+    """For a terminal of any encoding."""
+    plain = text.replace("η", "eta").replace("²", "^2")
+    return plain.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
+
+
+def instruction_title(level: str) -> str:
+    if level in ("without", "with"):
+        return f"{level.capitalize()} gaze instruction"
+    return f"Instruction {level}"
+
+
+def effect_title(name: str) -> str:
+    return name.replace(":", " x ")
+
+
 def number(value: float, form: str = ".2f") -> str:
-    return _NO_VALUE if math.isnan(value) else format(value, form)
+    return NO_VALUE if math.isnan(value) else format(value, form)
 
 
 def p_value(p: float) -> str:
@@ -72,7 +89,7 @@ def cell_table(cells: pd.DataFrame) -> TextTable:
         row[cell.get("device", devices[0])] = f"{cell['mean']:.2f}{spread}, n={cell['n']}"
     return TextTable(
         [*map(str.capitalize, labels), *map(title, devices)],
-        [[*key, *(row.get(device, _NO_VALUE) for device in devices)] for key, row in rows.items()],
+        [[*key, *(row.get(device, NO_VALUE) for device in devices)] for key, row in rows.items()],
         len(labels),
     )
 
@@ -81,7 +98,7 @@ def effect_table(effects: Mapping[str, Effect]) -> TextTable:
     headings = ["Effect", "df", "F", "p", "GG epsilon", "GG p", "Eta²", "Partial", "Generalized"]
     rows = [
         [
-            name.replace(":", " x "),
+            effect_title(name),
             f"{effect.df}, {effect.df_error}",
             number(effect.F),
             p_value(effect.p),

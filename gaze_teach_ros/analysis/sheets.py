@@ -16,6 +16,7 @@ from gaze_teach_ros.errors import GazeTeachError
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_PROGRAMS = (".xls", ".xlsb", ".ods", ".numbers", ".sav")
+MAX_BYTES = 5_000_000
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 
 
@@ -33,6 +34,8 @@ class Sheet:
 def read_sheets(path: Path, encoding: str = "utf-8") -> list[Sheet]:
     if path.suffix.lower() in _OTHER_PROGRAMS:
         raise GazeTeachError(f"{path}: cannot read {path.suffix} files: save it as .xlsx or .csv")
+    if path.stat().st_size > MAX_BYTES:
+        raise GazeTeachError(f"{path} is over {MAX_BYTES // 10**6} MB: is it the right file?")
     found = _read_workbook(path) if path.suffix.lower() in _WORKBOOKS else _read_csv(path, encoding)
     sheets = []
     for name, rows in found.items():
@@ -64,7 +67,7 @@ def _split(path: Path, text: str, separator: str) -> dict[int, list[str]]:
     lines = io.StringIO(text.removeprefix("\ufeff"))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        return {reader.line_num: row for row in reader}
+        return {reader.line_num: row for row in reader}  # noqa: B035 (it moves with each row)
     except csv.Error as error:
         raise GazeTeachError(f"{path}, line {reader.line_num}: {error}: save it as CSV") from None
 
@@ -88,10 +91,17 @@ def _read_workbook(path: Path) -> dict[str, dict[int, list[str]]]:
             ) from None
     sheets = {}
     for sheet in book.worksheets:
-        rows = {line: list(map(_cell_text, row)) for line, row in enumerate(sheet.iter_rows(), 1)}
+        # Not iter_rows: one formatted cell at the sheet's foot would make it fill a million rows.
+        texts = {
+            at: _cell_text(cell) for at, cell in sheet._cells.items() if cell.value is not None
+        }
         for merged in sheet.merged_cells.ranges:  # a label that spans rows belongs to each
             for line in range(merged.min_row + 1, merged.max_row + 1):
-                rows[line][merged.min_col - 1] = rows[merged.min_row][merged.min_col - 1]
+                texts[line, merged.min_col] = texts.get((merged.min_row, merged.min_col), "")
+        rows: dict[int, list[str]] = {}
+        for (line, column), text in sorted(texts.items()):
+            row = rows.setdefault(line, [])
+            row += [""] * (column - 1 - len(row)) + [text]
         sheets[sheet.title] = rows
     return sheets
 
@@ -101,10 +111,10 @@ def _cell_text(cell: Any) -> str:
         return f"{100 * cell.value:g}%"  # what its author sees
     if type(cell.value) is float and cell.value.is_integer():
         return str(int(cell.value))
-    return "" if cell.value is None else str(cell.value)
+    return str(cell.value)
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def csv_bytes(table: pd.DataFrame) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
     def inert(value: object) -> object:
@@ -119,5 +129,6 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         for name in table.columns
         if not pd.api.types.is_numeric_dtype(table[name])
     }
+    text = table.assign(**texts).to_csv(index=False, float_format="%.10g", lineterminator="\r\n")
     # Without the byte-order mark, Excel reads UTF-8 as the local code page.
-    table.assign(**texts).to_csv(path, index=False, encoding="utf-8-sig", float_format="%.10g")
+    return text.encode("utf-8-sig", errors="replace")

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -16,6 +17,8 @@ from gaze_teach_ros.analysis.design import (
     levels_of,
 )
 from gaze_teach_ros.analysis.pairs import Pair, compare_pairs
+from gaze_teach_ros.analysis.records import each_journal
+from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.study.folder import StudyFolder
 from gaze_teach_ros.study.workload_answers import SCALES, read_answers
 
@@ -46,17 +49,33 @@ def study_answers(folder: StudyFolder) -> pd.DataFrame:
     """A row for every participant in each condition that anyone has rated."""
     study = folder.require_frozen().study
     rows, rated = [], set()
-    for participant, journal in sorted(folder.journals().items()):
+    for participant, journal in each_journal(folder, study):
         answers = read_answers(journal.path.parent)
-        for block in study.blocks(str(journal.order)):
+        blocks = study.blocks(str(journal.order))
+        _check_answers(answers, len(blocks), journal.path.parent)
+        for block in blocks:
             ratings = [answers.get(block.number, {}).get(scale, math.nan) for scale in SCALES]
             rows.append((participant, journal.order, block.instruction, block.device, *ratings))
-            if block.number in answers:
+            if not any(map(math.isnan, ratings)):
                 rated.add((block.instruction, block.device))
     columns = ["participant", *FACTORS, *SCALES]
     table = pd.DataFrame([row for row in rows if row[2:4] in rated], columns=columns)
     table["rtlx"] = table[list(SCALES)].astype(float).mean(axis=1, skipna=False)
     return in_protocol_order(table, study)
+
+
+def _check_answers(answers: dict[int, dict[str, int]], block_count: int, home: Path) -> None:
+    """The form saves nothing else, but answers from paper forms get typed in."""
+    for block, ratings in answers.items():
+        place = f"{home}: the workload answers for block {block}"
+        if not 1 <= block <= block_count:
+            raise GazeTeachError(f"{place} fit no block: number them from 1 to {block_count}")
+        for scale, rating in ratings.items():
+            if scale not in SCALES or type(rating) not in (int, float) or not 0 <= rating <= 100:
+                raise GazeTeachError(
+                    f"{place} hold {scale!r}: {rating!r}: give a number from 0 to 100 "
+                    f"for each of {', '.join(SCALES)}"
+                )
 
 
 def analyse_workload(table: pd.DataFrame) -> Workload:

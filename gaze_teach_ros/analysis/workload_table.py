@@ -57,7 +57,7 @@ def read_workload(path: Path, layout: Layout) -> tuple[pd.DataFrame, list[str]]:
     table = pd.DataFrame(_records(sheet, header_line, columns, layout.scale or (0, 100)))
     if table.empty:
         raise GazeTeachError(f"{path} has no rows under its header: is it the right file?")
-    for label in table.columns.intersection(LABELS):
+    for label in table.columns.intersection(list(LABELS)):
         table[label] = _one_spelling(list(table[label]))
     _check_design(table, sheet)
     notes = _doubts(table, layout, header, columns)
@@ -218,7 +218,7 @@ def _check_design(table: pd.DataFrame, sheet: Sheet) -> None:
 
 def _doubts(table: pd.DataFrame, layout: Layout, header: list[str], columns: Columns) -> list[str]:
     notes = []
-    highest = table[table.columns.intersection(RATINGS)].max().max()
+    highest = table[table.columns.intersection(list(RATINGS))].max().max()
     if layout.scale is None and highest <= _LARGEST_SHORT_SCALE:
         notes.append(
             f"No rating is above {highest:g}, and they are read as 0 to 100. "

@@ -109,20 +109,15 @@ def _show(result: "Workload") -> None:
         for index, name in enumerate(text.headings):
             justify = index >= text.label_columns
             table.add_column(
-                _printable(name), justify="right" if justify else "left", overflow="fold"
+                display.printable(name), justify="right" if justify else "left", overflow="fold"
             )
         for row in text.rows:
-            table.add_row(*map(_printable, row))
+            table.add_row(*map(display.printable, row))
         if text.rows:
             show(heading)
             show(table)
     if not result.effects:
         show("No tests: they need a factor with two levels, and two complete participants.")
-
-
-def _printable(text: str) -> str:
-    encoding = sys.stdout.encoding
-    return text.replace("²", "^2").encode(encoding, "backslashreplace").decode(encoding)
 
 
 COMMANDS = (workload,)

@@ -1,0 +1,58 @@
+"""`gaze-teach report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gaze_teach_ros.cli.output import with_progress
+from gaze_teach_ros.errors import GazeTeachError
+
+
+def report(
+    study: Annotated[Path, Argument(help="A study's folder, finished or not.")],
+    out: Annotated[Path | None, Option(help="The report's folder [default: STUDY/report].")] = None,
+    images: Annotated[bool, Option(help="Show frames of participants' video.")] = True,
+) -> None:
+    """Write a study's report: one HTML page, with figures as PDF and tables as CSV."""
+    from gaze_teach_ros.analysis import report_folder
+    from gaze_teach_ros.analysis.display import counted, printable
+    from gaze_teach_ros.analysis.findings import findings
+    from gaze_teach_ros.analysis.records import read_records
+    from gaze_teach_ros.analysis.report import report_files
+    from gaze_teach_ros.analysis.results import analyse_study
+    from gaze_teach_ros.annotation.propose import ensure_proposals
+    from gaze_teach_ros.annotation.store import annotation_path
+    from gaze_teach_ros.study.folder import StudyFolder
+
+    folder, out = StudyFolder(study), out or study / report_folder.DEFAULT_NAME
+    records = read_records(folder)
+    if records.blocks.empty:
+        raise GazeTeachError(f"{study} has no participant yet: record one with `gaze-teach run`")
+    report_folder.require_free(out)
+
+    names = records.trials[["participant", "bag"]].itertuples(index=False)
+    bags = [study.joinpath(*name) for name in names]
+    if missing := [bag for bag in bags if not annotation_path(bag).exists()]:
+        print(f"Proposing annotations for {counted(len(missing), 'trial')}.", flush=True)
+        progress = iter(with_progress(missing, "Proposing"))
+
+        def advance(_: Path) -> None:
+            next(progress, None)
+
+        next(progress)
+        ensure_proposals(missing, advance)
+
+    results = analyse_study(folder, records)
+    report_folder.replace_report(out, study, results.participants, report_files(results, images))
+    lines = ["SIMULATED: scripted gaze is no evidence about people."] * records.simulated
+    lines += [f"{measure}: {text}" for measure, text in findings(results).items()]
+    if results.provisional:
+        lines.append(
+            f"PROVISIONAL: {len(results.unreviewed)} of {counted(len(bags), 'trial')} not yet "
+            f"reviewed: gaze-teach annotate {study}"
+        )
+    print(printable("\n".join([*lines, f"Report: {out / report_folder.PAGE}"])))
+
+
+COMMANDS = (report,)
