@@ -1,12 +1,26 @@
 # A lab's hardware, with every default. Copy this file, edit it, and pass it as --rig (rig:=).
 glasses:
+  model: glasses3        # or glasses2
   address: ""            # the recording unit; 192.168.75.51 on its own Wi-Fi
   api_port: 80
-  rtsp_port: 8554
+  rtsp_port: 8554        # Glasses 3
+  data_port: 49152       # Glasses 2
+  fov_deg:               # the scene camera's width, for angles; the model's own if empty
   start_timeout_s: 5     # how long a start waits for them
   backup: true           # also record each block to the SD card
   audio: false           # let that backup hold sound
   jpeg_quality: 85
+
+headset:
+  address: ""            # the PC that runs `gaze-teach vive-bridge`
+  port: 8570
+  secret_file:           # a copy of the bridge's --secret-file; needed off loopback
+  start_timeout_s: 5
+  distance_m: 2.0        # how far ahead the picture floats
+  stall_s: 0.5           # a picture this old gives way to a notice
+  jpeg_quality: 85       # of the front camera's recording
+  ego: {camera: front}   # the headset's own, or one of `cameras`; add fov_deg to set the width
+  top_down: {camera: cam_high}
 
 pedal:
   device: auto           # a known USB pedal; or a USB id (3553:b001), a path, or keyboard

@@ -8,7 +8,9 @@ from gaze_teach_ros.bringup.graph import Graph, Process
 from gaze_teach_ros.bringup.rig import Rig
 from gaze_teach_ros.bringup.sitting import Sitting
 from gaze_teach_ros.control.arms import follower, leader
+from gaze_teach_ros.devices.camera import CameraSettings
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.headset.settings import FRONT_CAMERA
 from gaze_teach_ros.study.protocol import Block, Device
 
 
@@ -16,19 +18,15 @@ def block_graph(sitting: Sitting, block: Block, held: contextlib.ExitStack) -> G
     """`held` keeps the ROS domain, and the simulator's scratch files."""
     request, rig = sitting.request, sitting.rig
     device = sitting.study.devices[block.device]
-    if device != Device(embodiment=device.embodiment):
-        raise GazeTeachError(f"the {block.device} condition has no drivers yet")
+    if device.start == "marker" and not request.glasses:
+        raise GazeTeachError(f"{block.device} starts on a look at the marker: drop --no-glasses")
     if request.sim:
         chosen = request.sim_domain
         number = domain.claim_unused(held) if chosen is None else domain.claim(held, chosen)
         rig = simulation.simulated_rig(rig, number, held)
         simulator = simulation.processes(sitting, block, rig)
-    elif request.glasses and not rig.glasses.address:
-        raise GazeTeachError(
-            "give the glasses' address, as in --address 192.168.75.51 (address:=...), "
-            "or try the simulated rig with --sim (sim:=true)"
-        )
     else:
+        rig = _with_tracker_address(sitting, device, rig)
         number, simulator = domain.claim(held, domain.ambient_domain()), []
     sources = [*_gaze(sitting, device, rig), *_cameras(sitting, device, rig), *_arms(device, rig)]
     return Graph(
@@ -50,6 +48,21 @@ def parking_graph(rig: Rig, held: contextlib.ExitStack) -> Graph:
     return Graph([arms], domain.environment(number, rig.discovery == "subnet"))
 
 
+def _with_tracker_address(sitting: Sitting, device: Device, rig: Rig) -> Rig:
+    if device.tracker == "vive":
+        # In a whole sitting, --address means the glasses.
+        if sitting.condition and sitting.request.address:
+            rig = rig.changed("headset", address=sitting.request.address)
+        wanted = "" if rig.headset.address else "the bridge's address in the rig's headset.address"
+    elif sitting.request.glasses and not rig.glasses.address:
+        wanted = "the glasses' address, as in --address 192.168.75.51 (address:=...)"
+    else:
+        wanted = ""
+    if wanted:
+        raise GazeTeachError(f"give {wanted}, or try the simulated rig with --sim (sim:=true)")
+    return rig
+
+
 def _trial(sitting: Sitting, block: Block, rig: Rig) -> Process:
     device, request = sitting.study.devices[block.device], sitting.request
     parameters = {
@@ -60,6 +73,7 @@ def _trial(sitting: Sitting, block: Block, rig: Rig) -> Process:
         "trial_limit": request.trials,
         "episodes": request.episodes,
         "has_tracker": request.glasses,
+        "scene_fov_deg": rig.glasses.scene_fov_deg,
         "leaders": _leaders(device, rig),
         "leader_gripper": rig.arms.grippers.leader,
         "rig": rig.public(),
@@ -72,8 +86,9 @@ def _recorder(sitting: Sitting, device: Device, rig: Rig) -> Process:
     if sitting.request.glasses:
         streams += [topics.SCENE, topics.GAZE, topics.DISTANCE]
         extras.append(topics.SCENE_INFO)
-    if _cameras(sitting, device, rig):
-        streams += map(topics.camera, rig.cameras)
+    if device.tracker == "vive":
+        extras += [topics.HEADSET_GAZE, topics.FRAME_SHOWN]
+    streams += map(topics.camera, _recorded_cameras(sitting, device, rig))
     streams += map(topics.joint_states, _leaders(device, rig))
     if _arms(device, rig):
         streams += [topics.joint_states(follower(side)) for side in rig.arms.sides]
@@ -93,14 +108,42 @@ def _gaze(sitting: Sitting, device: Device, rig: Rig) -> list[Process]:
         "snapshot_folder": sitting.participant_dir.resolve(),
     }
     return [
-        Process("glasses", "nodes.glasses3", rig.glasses.model_dump()),
+        _tracker(device, rig),
         Process("distance", "nodes.distance", distance | _looks(sitting, device)),
     ]
 
 
+def _tracker(device: Device, rig: Rig) -> Process:
+    if device.tracker == "glasses":
+        return Process("glasses", f"nodes.{rig.glasses.model}", rig.glasses.model_dump())
+    parameters = rig.headset.model_dump() | {"shows": device.view}
+    for camera in _relayed_cameras(device, rig).values():
+        if camera.topic:  # by ROS's convention, its focal length is published beside it
+            stream = camera.topic.removesuffix("/compressed").rpartition("/")[0]
+            parameters["info_topic"] = f"{stream}/camera_info"
+    return Process("headset", "nodes.vive", parameters)
+
+
 def _cameras(sitting: Sitting, device: Device, rig: Rig) -> list[Process]:
-    wanted = rig.cameras and (device.embodiment == "leader_follower" or not sitting.request.glasses)
-    return [Process("cameras", "nodes.cameras", {"cameras": rig.cameras})] if wanted else []
+    cameras = _recorded_cameras(sitting, device, rig) | _relayed_cameras(device, rig)
+    return [Process("cameras", "nodes.cameras", {"cameras": cameras})] if cameras else []
+
+
+def _recorded_cameras(sitting: Sitting, device: Device, rig: Rig) -> dict[str, CameraSettings]:
+    wanted = device.embodiment == "leader_follower" or not sitting.request.glasses
+    return rig.cameras if wanted else {}
+
+
+def _relayed_cameras(device: Device, rig: Rig) -> dict[str, CameraSettings]:
+    name = rig.headset.view(device.view).camera
+    if device.tracker != "vive" or name == FRONT_CAMERA:
+        return {}
+    if name not in rig.cameras:
+        raise GazeTeachError(
+            f"the rig has no camera {name!r}: add it to cameras, or set headset.{device.view}."
+            f"camera to one of {', '.join([*rig.cameras, FRONT_CAMERA])}"
+        )
+    return {name: rig.cameras[name]}
 
 
 def _arms(device: Device, rig: Rig) -> list[Process]:

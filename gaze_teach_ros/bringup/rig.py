@@ -10,6 +10,7 @@ from gaze_teach_ros.control.settings import ArmSettings
 from gaze_teach_ros.devices.camera import CameraSettings
 from gaze_teach_ros.devices.glasses3.settings import GlassesSettings
 from gaze_teach_ros.devices.pedal import PedalSettings
+from gaze_teach_ros.headset.settings import HeadsetSettings
 from gaze_teach_ros.recording.recorder import RecorderSettings
 from gaze_teach_ros.yaml_files import Settings
 
@@ -22,6 +23,7 @@ ALOHA_CAMERAS = {
 
 class Rig(Settings):
     glasses: GlassesSettings = GlassesSettings()
+    headset: HeadsetSettings = HeadsetSettings()
     pedal: PedalSettings = PedalSettings()
     arms: ArmSettings = ArmSettings()
     cameras: dict[CameraName, CameraSettings] = Field(default=ALOHA_CAMERAS, max_length=8)

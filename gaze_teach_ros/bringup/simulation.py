@@ -11,7 +11,9 @@ from gaze_teach_ros.bringup.rig import Rig
 from gaze_teach_ros.bringup.sitting import Sitting
 from gaze_teach_ros.control.settings import ArmSettings
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.headset.geometry import field_of_view_deg
 from gaze_teach_ros.sim.processes import simulator_nodes
+from gaze_teach_ros.sim.wearer.geometry import FOCAL_WIDTHS
 from gaze_teach_ros.sim.wearer.table import DESTINATIONS, TARGETS
 from gaze_teach_ros.study.protocol import Block
 
@@ -25,6 +27,10 @@ def simulated_rig(rig: Rig, domain: int, held: contextlib.ExitStack) -> Rig:
     arms = ArmSettings(sides=rig.arms.sides, safety=rig.arms.safety)
     rig = Rig(glasses=rig.glasses, recorder=rig.recorder, arms=arms)
     ports = {"api_port": 20000 + 10 * domain, "rtsp_port": 20001 + 10 * domain}
+    ports["data_port"] = ports["rtsp_port"]
+    rig = rig.changed("glasses", fov_deg=field_of_view_deg(1, FOCAL_WIDTHS))
+    bridge = {"port": ports["api_port"], "start_timeout_s": _START_S}
+    rig = rig.changed("headset", address="127.0.0.1", **bridge)
     rig = rig.changed("glasses", address="127.0.0.1", start_timeout_s=_START_S, **ports)
     return rig.changed("pedal", device=str(fifo))
 
@@ -41,6 +47,9 @@ def processes(sitting: Sitting, block: Block, rig: Rig) -> list[Process]:
                 f"the simulator cannot put {trial.target} on {trial.destination}: its targets are "
                 f"{', '.join(TARGETS)} and its destinations {', '.join(DESTINATIONS)}"
             )
+    device = study.devices[block.device]
+    if device.tracker == "vive" and device.embodiment != "hand":
+        raise GazeTeachError("the simulated wearer uses the headset only with embodiment: hand")
     # A resumed block must not lay the same tables again.
     earlier_events = len(sitting.folder.journal(sitting.participant).events)
     settings = {
@@ -53,7 +62,9 @@ def processes(sitting: Sitting, block: Block, rig: Rig) -> list[Process]:
         "rtsp_port": rig.glasses.rtsp_port,
         "sides": list(rig.arms.sides),
         "glasses": request.glasses,
+        "model": rig.glasses.model,
+        "view": device.view,
+        "desk_marker": device.start == "marker",
         "distractors": request.distractors,
     }
-    embodiment = study.devices[block.device].embodiment
-    return [Process(*node) for node in simulator_nodes(embodiment, settings)]
+    return [Process(*node) for node in simulator_nodes(device.embodiment, settings)]

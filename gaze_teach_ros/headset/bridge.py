@@ -66,7 +66,7 @@ class Bridge:
         self._numbers = itertools.count(1)
         self._size_px = (960, 540)
         self._notice = self._video_problem = self._camera_problem = ""
-        self._logged: set[str] = set()
+        self._logged = {"starting"}
         self._fresh_s = self._camera_started_s = 0.0
         self._eyes = EyeWatchdog(tracker, self._on_record)
 
@@ -95,7 +95,10 @@ class Bridge:
             problems = {"eyes": self._eyes.problem, "video": self._video_problem}
             link.send("pong", sent_ns=message.fields["sent_ns"], at_ns=self._clock_ns(), **problems)
         elif message.kind == "view":
-            self._view = View(**message.fields)
+            before, view = self._view, View(**message.fields)
+            if before is None or before.front_camera != view.front_camera:
+                self._fresh_s = time.monotonic()  # a camera that is starting has not stalled
+            self._view = view
         elif message.kind == "calibrate":
             self._eyes.calibrate(lambda problem: link.send("calibrated", problem=problem))
 
@@ -183,5 +186,5 @@ class Bridge:
         for problem in problems - self._logged:
             self._log(f"Problem: {problem}.")
         if self._logged and not problems:
-            self._log("All is well again.")
+            self._log("Ready.")
         self._logged = problems

@@ -122,8 +122,9 @@ class Relay:
         video = self._video_problem
         if silent and not self._view.front_camera:
             video = f"the {self._camera} camera is frozen or off: check its cable and its driver"
+        eyes = down or self._eye_problem
         return [
-            self._gaze_meter.health(down or self._eye_problem),
+            Health("gaze", Level.ERROR, eyes) if eyes else self._gaze_meter.health(),
             self._scene_meter.health(down or video),
             self._display_health(down or video),
         ]

@@ -1,6 +1,7 @@
 """HTC's SRanipal library, through its C exports."""
 
 import ctypes
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -38,8 +39,6 @@ class Sranipal:
             )
         try:
             if sys.platform == "win32":
-                import os
-
                 self._companions = os.add_dll_directory(str(path.parent))
             self._library = ctypes.CDLL(str(path))
             self._library.IsViveProEye.restype = ctypes.c_bool
@@ -56,8 +55,6 @@ class Sranipal:
     def version(self) -> str:
         text = ctypes.c_char_p()
         if ask := getattr(self._library, "SRanipal_GetVersion", None):
-            buffer = ctypes.create_string_buffer(256)  # in case it writes, and does not point
-            text = ctypes.cast(buffer, ctypes.c_char_p)
             ask(ctypes.byref(text))
         return (text.value or b"of unknown version").decode(errors="replace")
 

@@ -27,6 +27,8 @@ except (ImportError, OSError, AttributeError) as error:
 _HEAD = 0
 _DISTORTED = 0  # the undistorted frames of a Vive Pro come out garbled
 _NO_FRAME_YET = 113
+# A null pointer asks for the header alone, but the binding takes only what it can point to.
+_NO_BUFFER = (ctypes.c_uint8 * 0).from_address(0)
 _MAX_AGE_NS = 500 * 10**6
 
 
@@ -147,8 +149,7 @@ class TrackedCamera:
         try:
             if self._stream is None:
                 self._start()
-            # With no buffer the call copies no pixels.
-            if self._fetch(None, 0).nFrameSequence == self._sequence:
+            if self._fetch(_NO_BUFFER, 0).nFrameSequence == self._sequence:
                 return None
             header = self._fetch(self._buffer, len(self._buffer))
         except openvr.OpenVRError as error:

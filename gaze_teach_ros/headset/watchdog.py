@@ -6,9 +6,11 @@ import time
 from collections.abc import Callable
 
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.headset.eye_data import EyeData
 from gaze_teach_ros.headset.hardware import EyeTracker
 
 _STALL_S = 2.0
+_NO_EYE_YET = "no eye has been tracked yet: put on the headset, give its consent and calibrate"
 _SILENT = (
     "SRanipal gives no samples, so it is being restarted: check the link box, "
     "and finish the first-run consent and calibration in the headset"
@@ -19,7 +21,8 @@ class EyeWatchdog:
     """Raises if the tracker does not start. After a link box restart only a new start helps."""
 
     def __init__(self, tracker: EyeTracker, on_record: Callable[[bytes], None]) -> None:
-        self.problem = ""
+        self.problem = _NO_EYE_YET  # it starts without complaint even if consent was skipped
+        self._has_tracked = False
         self.calibrating = False
         self._tracker, self._on_record = tracker, on_record
         self._requests: queue.SimpleQueue[Callable[[str], None] | None] = queue.SimpleQueue()
@@ -37,7 +40,8 @@ class EyeWatchdog:
         self._thread.join(_STALL_S)
 
     def _pass_on(self, record: bytes) -> None:
-        self._heard_s, self.problem = time.monotonic(), ""
+        self._has_tracked = self._has_tracked or bool(EyeData.parse(record).tracked_eyes)
+        self._heard_s, self.problem = time.monotonic(), "" if self._has_tracked else _NO_EYE_YET
         self._on_record(record)
 
     def _watch(self) -> None:
@@ -54,7 +58,7 @@ class EyeWatchdog:
             on_done(self._calibrate())
 
     def _restart(self) -> None:
-        self.problem = self.problem or _SILENT
+        self.problem = _SILENT if self.problem in ("", _NO_EYE_YET) else self.problem
         self._tracker.stop()
         try:
             self._tracker.start(self._pass_on)

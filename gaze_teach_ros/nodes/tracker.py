@@ -1,8 +1,11 @@
 """The topics and the service that every eye tracker's node offers."""
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.task import Future
 from std_srvs.srv import Trigger
 
 from gaze_teach_ros import topics
@@ -30,12 +33,21 @@ class TrackerNode(GraphNode):
         self._scene.publish(image)
 
     def offer_calibration(self, calibrate: Callable[[], None]) -> None:
-        def serve(_: Any, response: Any) -> Any:
+        """It runs on a thread, for the node must go on relaying and reporting meanwhile."""
+
+        def work(outcome: Any) -> None:
             try:
                 calibrate()
-                response.success = True
+                outcome.set_result("")
             except GazeTeachError as error:
-                response.message = str(error)
+                outcome.set_result(str(error))
+
+        async def serve(_: Any, response: Any) -> Any:
+            outcome = Future(executor=self.executor)
+            threading.Thread(target=work, args=(outcome,), daemon=True).start()
+            response.message = await outcome
+            response.success = not response.message
             return response
 
-        self.create_service(Trigger, topics.CALIBRATE_SERVICE, serve)
+        alone = MutuallyExclusiveCallbackGroup()
+        self.create_service(Trigger, topics.CALIBRATE_SERVICE, serve, callback_group=alone)

@@ -43,7 +43,7 @@ class TrialParameters(Settings):
     trial_limit: int = 0
     episodes: int = 0
     has_tracker: bool = True
-    scene_fov_deg: float = 92.6
+    scene_fov_deg: float
     leaders: tuple[str, ...] = ()  # whose grippers mark grasp and release
     leader_gripper: GripperRange | None = None
     effector: str

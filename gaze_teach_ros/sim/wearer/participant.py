@@ -65,6 +65,7 @@ class Wearer:
     OBJECTS = table.OBJECTS
     seat = (0.0, -0.06, 0.43)  # Where the eyes are.
     has_desk_marker = False
+    fixed_camera: Pose | None = None  # Seen through a headset, in place of the head's own view.
     sheet: HeldSheet | None = None
     _asked: tuple[Look, ...] = ()  # Each holds until the next, or until the next episode.
 
@@ -148,6 +149,8 @@ class Wearer:
 
     def head(self, t_s: float) -> Pose:
         """The scene camera: it leans and turns towards the work, and is never quite still."""
+        if self.fixed_camera:
+            return self.fixed_camera
         aim = self.motion(t_s).head_aim.at(t_s)
         sway = np.sin(self._sway_rad_s * t_s + self._sway_phase_rad).sum(axis=1)
         position = self._eye_position + 0.12 * (aim - [0.0, 0.29, 0.0]) + 0.002 * sway[:3]

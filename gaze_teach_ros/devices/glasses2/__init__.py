@@ -1,0 +1,1 @@
+"""Tobii Pro Glasses 2, through the optional `tobiiglassesctrl` library."""
