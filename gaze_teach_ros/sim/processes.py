@@ -26,6 +26,10 @@ def simulator_nodes(
     if embodiment in ("leader", "leader_follower"):
         arms = only("sides") | {"followers": embodiment == "leader_follower"}
         nodes.append(("simulated arms", "sim.aloha.xs_sdk", arms))
-    if embodiment == "leader_follower":
+    elif not settings.get("glasses", True):
+        raise GazeTeachError(
+            "the simulated rig has fixed cameras only at ALOHA's table: drop --no-glasses"
+        )
+    if embodiment == "leader_follower" or not settings.get("glasses", True):
         nodes.append(("simulated cameras", "sim.aloha.realsense", only("distractors")))
     return nodes

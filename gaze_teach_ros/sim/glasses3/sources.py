@@ -18,6 +18,8 @@ from gaze_teach_ros.sim.wearer import GazeReading, SceneRenderer, Wearer
 from gaze_teach_ros.sim.wearer.geometry import ASPECT, FOCAL_WIDTHS
 from gaze_teach_ros.video import H264Encoder
 
+_MAX_LAG_S = 1.0
+
 
 class Source(Protocol):
     size_px: tuple[int, int]
@@ -72,7 +74,9 @@ class WearerSource:
         with contextlib.closing(SceneRenderer(self._wearer, *self.size_px)) as renderer:
             renderer.render(0.0)  # the first picture compiles the shaders
             for t_s in ticks(clock, 25):
-                yield t_s, encoder.encode(renderer.render(t_s))
+                # On too slow a machine, frames go missing rather than fall ever further behind.
+                if clock.now_s() - t_s < _MAX_LAG_S:
+                    yield t_s, encoder.encode(renderer.render(t_s))
 
     def viewer_arrived(self, t_s: float) -> None:
         pass
