@@ -6,14 +6,17 @@ from pathlib import Path
 import numpy as np
 from mcap.exceptions import McapError
 from mcap.reader import SeekingReader
+from pydantic import ValidationError
 
 from gaze_teach_ros import topics
+from gaze_teach_ros.annotation.store import POINTS
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.recording import messages
 from gaze_teach_ros.recording.reader import read_bag, storage_files
 from gaze_teach_ros.recording.trial_bag import read_trial
 from gaze_teach_ros.study.events import Kind
 from gaze_teach_ros.video import decode_jpeg
+from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.vision.shapes import Points
 
 _HELD_BYTES = 200 * 2**20  # Frames beyond this are fetched through the bag's index.
@@ -34,6 +37,11 @@ class Clip:
     def __init__(self, bag: Path, camera: str = "") -> None:
         self.bag, self.camera = bag, camera
         self.trial = read_trial(bag)
+        try:
+            self._setup = self.trial.setup
+        except ValidationError:
+            self._setup = None  # Written by another version. Its points can still be clicked.
+        self.min_coverage = self._setup.study.min_coverage if self._setup else 0.5
         self._topic = topics.camera(camera) if camera else topics.SCENE
         self._held: dict[int, bytes] = {}
         self._received_ns: dict[int, int] = {}
@@ -64,6 +72,16 @@ class Clip:
         paired = {} if self.camera else self.trial.gaze_by_frame()
         rows = [paired.get(int(self.stamps_ns[n])) or (np.nan, np.nan) for n in self.span]
         return np.array(rows, dtype=np.float64).reshape(-1, 2)
+
+    def appearances(self) -> dict[str, Appearance]:
+        """Of the target, the destination and the end effector; none if the bag does not say."""
+        if (start := self.trial.event(Kind.START)) is None or self._setup is None:
+            return {}
+        names = (start.target, start.destination, self._setup.effector)
+        known = self._setup.study.appearance
+        if not all(name in known for name in names):
+            return {}
+        return {point: known[name] for point, name in zip(POINTS, names, strict=True)}
 
     def _read(self) -> None:
         indexed = all(path.suffix == ".mcap" for path in storage_files(self.bag))

@@ -1,12 +1,19 @@
 """A first annotation of each trial, with no click."""
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from gaze_teach_ros.annotation import doubts
 from gaze_teach_ros.annotation.clip import Clip
+from gaze_teach_ros.annotation.effector import across_gaps, find_effectors
+from gaze_teach_ros.annotation.gripper import gripper_marks
+from gaze_teach_ros.annotation.marks import handover, paused
 from gaze_teach_ros.annotation.parallel import on_all_cores
+from gaze_teach_ros.annotation.places import Place, find_destination, find_target
 from gaze_teach_ros.annotation.store import (
     POINTS,
     Annotation,
@@ -14,41 +21,136 @@ from gaze_teach_ros.annotation.store import (
     save_annotation,
     sources_of,
 )
-from gaze_teach_ros.gaze.live import LiveDistance
+from gaze_teach_ros.annotation.survey import Survey, survey
+from gaze_teach_ros.gaze.metric import distance_px
 from gaze_teach_ros.study.events import Kind
+from gaze_teach_ros.vision.appearance import Appearance
+from gaze_teach_ros.vision.shapes import Points, in_view, unknown
+from gaze_teach_ros.vision.steady import bridged
+
+# In image widths. A utensil is held some way from the part that is put down.
+_GRASP_REACH, _RELEASE_REACH = 0.06, 0.1
+_ON_TARGET = 0.03
+
+Marks = tuple[int | None, int | None]
 
 
-def ensure_proposals(bags: Sequence[Path], on_done: Callable[[Path], None]) -> None:
+def ensure_proposals(
+    bags: Sequence[Path], on_done: Callable[[Path], None], rater: str = "", camera: str = ""
+) -> None:
     """Propose, on all cores, for each bag that has no annotation. `on_done` hears of every bag."""
-    wanted = [bag for bag in bags if not annotation_path(bag).exists()]
+    wanted = [bag for bag in bags if not annotation_path(bag, rater, camera).exists()]
     for bag in bags:
         if bag not in wanted:
             on_done(bag)
-    for bag in on_all_cores(_propose_and_save, wanted):
+    for bag in on_all_cores(functools.partial(_propose_and_save, rater, camera), wanted):
         on_done(bag)
 
 
-def _propose_and_save(bag: Path) -> Path:
-    save_annotation(bag, propose(Clip(bag)))
+def _propose_and_save(rater: str, camera: str, bag: Path) -> Path:
+    proposal = propose(Clip(bag, camera))
+    if not annotation_path(bag, rater, camera).exists():  # An annotator may be open meanwhile.
+        save_annotation(bag, proposal, rater, camera)
     return bag
 
 
 def propose(clip: Clip) -> Annotation:
-    start, setup = clip.trial.event(Kind.START), clip.trial.setup
-    assert start and setup
-    live = LiveDistance(setup.study.appearance, setup.effector)
-    live.begin_trial(start.stamp_ns, start.target, start.destination)
-    results = [r for stamp_ns, jpeg in clip for r in live.add_frame(stamp_ns, jpeg)] + live.flush()
-    results = results[clip.span.start : clip.span.stop]
-    paths = [np.array([getattr(r, n) or (np.nan, np.nan) for r in results]) for n in POINTS]
-    return Annotation(
-        clip.stamps_ns[clip.span],
+    stamps_ns, things, width_px = clip.stamps_ns[clip.span], clip.appearances(), clip.size_px[0]
+    paths = {name: unknown(len(stamps_ns)) for name in POINTS}
+    grasp, release = _recorded_marks(clip)
+    evidence = doubts.Evidence(np.zeros(len(stamps_ns), dtype=bool))
+    if things and width_px and len(stamps_ns) > 1:
+        seen = survey(clip, things)
+        effectors = find_effectors(seen, things["effector"])
+        readings = [_Reading.of(seen, things, path, (grasp, release)) for path in effectors]
+        best = min(readings, key=lambda reading: reading.flaws)
+        grasp, release = best.grasp, best.release
+        for name, still in best.paths(seen).items():
+            paths[name] = in_view(width_px * seen.steady.shown(still), clip.size_px)
+        evidence = doubts.Evidence(
+            np.isfinite(best.effector[:, 0]) & ~seen.steady.lost, best.target, best.destination
+        )
+    annotation = Annotation(
+        stamps_ns,
         clip.gaze(),
-        paths[0],
-        paths[1],
-        paths[2],
-        dict(zip(POINTS, map(sources_of, paths), strict=True)),
-        results[-1].grasp_ns,
-        results[-1].release_ns,
+        paths["target"],
+        paths["destination"],
+        paths["effector"],
+        {name: sources_of(path) for name, path in paths.items()},
+        None if grasp is None else int(stamps_ns[grasp]),
+        None if release is None else int(stamps_ns[release]),
         clip.size_px,
     )
+    doubts.note(annotation, evidence, clip.min_coverage, scored=not clip.camera)
+    return annotation
+
+
+def _recorded_marks(clip: Clip) -> Marks:
+    """Frames, by a gripper's joint or, failing that, by the operator's keys."""
+    stamps_ns = clip.stamps_ns[clip.span]
+    if len(stamps_ns) == 0:
+        return None, None
+    events = (clip.trial.event(kind) for kind in (Kind.GRASP, Kind.RELEASE))
+    marks_ns = gripper_marks(clip.bag, int(stamps_ns[0]), int(stamps_ns[-1]))
+    grasp, release = (
+        None if ns is None else min(int(np.searchsorted(stamps_ns, ns)), len(stamps_ns) - 1)
+        for ns in marks_ns or [event.stamp_ns if event else None for event in events]
+    )
+    return grasp, None if release is not None and release < (grasp or 0) else release
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """What happened, if this path is the working end effector's. All is in the still view."""
+
+    effector: Points
+    target: Place | None
+    destination: Place | None
+    grasp: int | None
+    release: int | None
+
+    @classmethod
+    def of(
+        cls, seen: Survey, things: Mapping[str, Appearance], effector: Points, marks: Marks
+    ) -> "_Reading":
+        times_s, (grasp, release) = seen.times_s, marks
+        path = across_gaps(times_s, effector)
+
+        def stops(mark: int | None) -> Points:
+            return paused(times_s, path) if mark is None else path[mark : mark + 1]
+
+        target = find_target(seen, things["target"], stops(grasp))
+        if grasp is None and target is not None:
+            until = slice(0, release)
+            grasp = handover(times_s[until], path[until], target.point, _GRASP_REACH)
+        if grasp is not None:
+            path = np.where(np.arange(len(seen))[:, None] > grasp, path, np.nan)
+        destination = find_destination(seen, things["destination"], stops(release))
+        if release is None and destination is not None:
+            release = handover(times_s, path, destination.point, _RELEASE_REACH)
+        if grasp is not None and release is not None:
+            release = max(grasp, release)
+        return cls(effector, target, destination, grasp, release)
+
+    @property
+    def flaws(self) -> float:
+        found = sum(place.flaws for place in (self.target, self.destination) if place)
+        return found + 10 * ((self.grasp is None) + (self.release is None))
+
+    def paths(self, seen: Survey) -> dict[str, Points]:
+        effector = across_gaps(seen.times_s, self.effector)
+        target, destination = (
+            bridged(place.path) if place else unknown(len(seen))
+            for place in (self.target, self.destination)
+        )
+        if self.grasp is not None:
+            # The paper's target is the grasped position, which shows only at the grasp.
+            held = effector[self.grasp]
+            if distance_px(held, target[self.grasp]) < _ON_TARGET:
+                target += held - target[self.grasp]
+            elif self.target is None:
+                target[:] = held
+            target[self.grasp :] = effector[self.grasp :]
+            if self.release is not None:
+                target[self.release :] = effector[self.release]
+        return {"target": target, "destination": destination, "effector": effector}

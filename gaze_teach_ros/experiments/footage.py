@@ -15,7 +15,7 @@ from gaze_teach_ros.sim.wearer import SceneRenderer, Timeline, Truth, Visible, W
 
 FRAME_NS = 40_000_000
 _GAZE_NS = 20_000_000
-_GAZE_LAG_NS = 7_000_000  # The tracker and the camera do not tick together.
+GAZE_LAG_NS = 7_000_000  # The tracker and the camera do not tick together.
 _BITS_PER_PIXEL_S = 2e6 / (960 * 540)
 _AFTER_S = 0.2
 
@@ -78,7 +78,7 @@ def film(
             ]
             gaze = [
                 _sample(wearer, stamp_ns, width, height)
-                for stamp_ns in range(begin_ns + _GAZE_LAG_NS, end_ns, _GAZE_NS)
+                for stamp_ns in range(begin_ns + GAZE_LAG_NS, end_ns, _GAZE_NS)
             ]
             yield Footage(target, destination, start_s, timeline, (width, height), shots, gaze)
             begin_ns = end_ns

@@ -25,7 +25,8 @@ from gaze_teach_ros.control.readings import Reading
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.experiments.disturbances import RoughCamera, among_distractors
 from gaze_teach_ros.experiments.footage import FRAME_NS, to_ns
-from gaze_teach_ros.gaze.samples import SCENE_FRAME_ID, GazeSample, SceneFrame
+from gaze_teach_ros.experiments.simulated_gaze import SAMPLE_NS, check_gaze, gaze_sample
+from gaze_teach_ros.gaze.samples import SCENE_FRAME_ID, SceneFrame
 from gaze_teach_ros.recording import messages
 from gaze_teach_ros.recording.bag import Record
 from gaze_teach_ros.recording.mcap_writer import write_bag
@@ -44,8 +45,6 @@ from gaze_teach_ros.video import encode_jpeg
 
 _TRUTH_FOLDER = "simulator_truth"
 _FIRST_DAY_S = 1_767_258_000  # 1 January 2026, 09:00 UTC. Each participant has a day.
-_SAMPLE_NS = 20_000_000
-_GAZE_LAG_NS = 7_000_000  # The tracker and the camera do not tick together.
 _LEAD_IN_S, _RUN_OUT_S, _BETWEEN_TRIALS_S = 1.0, 0.1, 2.0
 # Invented, in the order that the paper found.
 _WORKLOAD = {"hand": 10.0, "umi": 25.0, "leader": 42.0, "leader_follower": 62.0}
@@ -152,12 +151,18 @@ class _BlockRun:
         self._renderer.close()
 
     def run(self) -> tuple[_Entries, float]:
-        machine, t_s, recorded_s = self._machine, 4.0, 0.0
+        machine, t_s, recorded_s = self._machine, 1.0, 0.0
         machine.open(self._stamp_ns(0.0))
-        machine.calibrated(self._stamp_ns(1.0), "")
+        machine.calibrated(self._stamp_ns(t_s), "")
+        if machine.state == State.GAZE_CHECK:
+            result, t_s = check_gaze(self._wearer, self._visit.scenario.study.gaze_check, t_s)
+            machine.checked(self._stamp_ns(t_s), result)
+            self._entries[-1][1]["check"] = result.figures()
+        while machine.state in (State.CALIBRATION, State.GAZE_CHECK):  # A poor check is let pass.
+            machine.act(self._stamp_ns(t_s), "next")
         if machine.state == State.PRACTICE:
-            machine.act(self._stamp_ns(2.0), "next")
-            machine.act(self._stamp_ns(3.0), "success")
+            machine.act(self._stamp_ns(t_s), "next")
+            machine.act(self._stamp_ns(t_s), "success")
         while machine.state == State.READY:
             start_s, end_s = self._trial(t_s)
             recorded_s += _LEAD_IN_S + end_s - start_s
@@ -184,7 +189,10 @@ class _BlockRun:
         records = list(self._leader(start_s, timeline.end_s))
         machine.pedal(self._stamp_ns(timeline.end_s))
         frames_ns = _ticks_ns(from_s, until_s, FRAME_NS)
-        gaze = [self._gaze(t + _GAZE_LAG_NS) for t in _ticks_ns(from_s, until_s, _SAMPLE_NS)]
+        gaze = [
+            gaze_sample(self._wearer, self._zero_ns, t_ns, self._size_px)
+            for t_ns in _ticks_ns(from_s, until_s, SAMPLE_NS)
+        ]
         records += [_record(topics.EVENT, **asdict(event)) for event, _ in self._entries[first:]]
         records += [_record(topics.GAZE, g.stamp_ns, **g.message_fields()) for g in gaze]
         records += self._video(frames_ns, start_s, timeline.end_s)
@@ -209,7 +217,7 @@ class _BlockRun:
             return
         gripper, arm = self._rig.arms.grippers.leader, leader(plan.side)
         carrying = CarryDetector(gripper)
-        for t_ns in _ticks_ns(start_s, end_s, _SAMPLE_NS):
+        for t_ns in _ticks_ns(start_s, end_s, SAMPLE_NS):
             *angles_rad, opening = plan.at(t_ns / 1e9 - start_s).tolist()
             reading = Reading(self._zero_ns + t_ns, (*angles_rad, gripper.angle_rad(opening)))
             if mark := carrying.feed(reading):
@@ -222,21 +230,6 @@ class _BlockRun:
                 velocity=np.empty(0),
                 effort=np.empty(0),
             )
-
-    def _gaze(self, t_ns: int) -> GazeSample:
-        seen = self._wearer.gaze(t_ns / 1e9)
-        x, y = (seen.x, seen.y) if seen else (math.nan, math.nan)
-        return GazeSample(
-            self._zero_ns + t_ns,
-            x * self._size_px[0],
-            y * self._size_px[1],
-            valid=seen is not None,
-            in_image=bool(0 <= x < 1 and 0 <= y < 1),
-            sequence=t_ns // _SAMPLE_NS,
-            device_time_ns=t_ns,
-            pupil_left_mm=(seen and seen.pupil_left_mm) or math.nan,
-            pupil_right_mm=(seen and seen.pupil_right_mm) or math.nan,
-        )
 
     def _video(self, frames_ns: range, start_s: float, end_s: float) -> Iterator[Record]:
         disturbed = self._visit.scenario.disturbed

@@ -7,7 +7,7 @@ from gaze_teach_ros.gaze.metric import NO_SCORE, distance_px, score_phase
 from gaze_teach_ros.gaze.pairing import Point
 from gaze_teach_ros.gaze.phases import Handover, find_grasp, find_release
 from gaze_teach_ros.vision.scene import Sighting
-from gaze_teach_ros.vision.shapes import Points, transform, unknown
+from gaze_teach_ros.vision.shapes import Points, in_view, transform, unknown
 
 _MAX_FRAMES = 15_000  # Ten minutes at 25 fps; a longer trial drops its oldest frames.
 _NEVER_NS = np.iinfo(np.int64).max
@@ -121,8 +121,7 @@ class Trial:
         self._count += 1
 
     def _in_view(self, points: Points) -> Points:
-        inside = ((points >= 0) & (points < self._size_px)).all(axis=-1, keepdims=True)
-        return np.where(inside, points, np.nan)
+        return in_view(points, self._size_px)
 
     def _follow(self, seen: Sighting, target: Points) -> None:
         """Keep the target's resting place, and choose the hand that is going for it."""

@@ -23,9 +23,9 @@ _INWARD_RAD = 0.8
 _MIN_DEPTH_PER_SPAN = 0.5  # A shallower hollow is a wrist.
 
 
-def hand_blobs(blobs: Sequence[Blob], width_px: int) -> list[Blob]:
-    """The two largest blobs, if they are large enough to be hands."""
-    return [blob for blob in blobs[:2] if blob.area_px >= (_MIN_SIDE * width_px) ** 2]
+def hand_blobs(blobs: Sequence[Blob], width_px: int, most: int = 2) -> list[Blob]:
+    """The largest blobs, if they are large enough to be hands."""
+    return [blob for blob in blobs[:most] if blob.area_px >= (_MIN_SIDE * width_px) ** 2]
 
 
 def left_and_right(blobs: Sequence[Blob], last_centres: Points, width_px: int) -> dict[int, Blob]:

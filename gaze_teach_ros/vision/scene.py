@@ -9,15 +9,13 @@ from numpy.typing import NDArray
 
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.vision import detect, fingertips, hands
-from gaze_teach_ros.vision.appearance import Appearance, Colour, Marker
+from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.vision.head_motion import HeadMotion
-from gaze_teach_ros.vision.jpeg import Buffer, Image, decode_reduced
+from gaze_teach_ros.vision.jpeg import Buffer
 from gaze_teach_ros.vision.objects import ObjectTrack, update_look_alikes
+from gaze_teach_ros.vision.picture import Picture
 from gaze_teach_ros.vision.shapes import Blob, Points, transform, unknown
 
-_COLOUR_WIDTH_PX = 480
-_MARKER_WIDTH_PX = 960  # A marker's cells need finer pixels than a patch of colour.
-_MIN_HEIGHT_PX = 16
 _TOUCHING = np.ones((7, 7), dtype=np.uint8)
 
 
@@ -65,44 +63,24 @@ class SceneTracker:
         }
 
     def update(self, stamp_ns: int, jpeg: Buffer) -> Sighting:
-        decoded = decode_reduced(jpeg, _MARKER_WIDTH_PX if self._markers else _COLOUR_WIDTH_PX)
-        if decoded is None or min(decoded.bgr.shape[:2]) < _MIN_HEIGHT_PX:
+        if (picture := Picture.of(jpeg, self._markers)) is None:
             return NOTHING_SEEN
-        bgr, reduction = decoded.bgr, decoded.reduction
-        size_px = (bgr.shape[1] * reduction, bgr.shape[0] * reduction)
-        shrink = max(1, bgr.shape[1] // _COLOUR_WIDTH_PX)
-        markers = detect.marker_blobs(bgr, self._markers, 1 / shrink)
-        if shrink > 1:
-            small = cv2.resize(
-                bgr, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA
-            )
-            bgr = np.asarray(small, dtype=np.uint8)
-        hand_points, head_step = self._track(stamp_ns, bgr, markers)
-
-        scale = reduction * shrink
-        to_full = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
+        hand_points, head_step = self._track(stamp_ns, picture)
+        to_full = picture.to_full
         return Sighting(
-            size_px,
+            picture.size_px,
             {name: transform(to_full, track.point) for name, track in self._tracks.items()},
             {name: transform(to_full, track.seen_centre) for name, track in self._tracks.items()},
             transform(to_full, hand_points),
             to_full @ head_step @ np.linalg.inv(to_full),
         )
 
-    def _track(
-        self, stamp_ns: int, bgr: Image, markers: Mapping[Marker, list[Blob]]
-    ) -> tuple[Points, NDArray[np.float64]]:
+    def _track(self, stamp_ns: int, picture: Picture) -> tuple[Points, NDArray[np.float64]]:
+        bgr, width_px = picture.bgr, picture.bgr.shape[1]
         if bgr.shape != self._shape:
             self._shape, self._head = bgr.shape, HeadMotion()
             self._tracks = {n: ObjectTrack(track.appearance) for n, track in self._tracks.items()}
-        hsv, width_px = detect.to_hsv(bgr), bgr.shape[1]
-
-        def blobs_of(look: Colour | Marker) -> list[Blob]:
-            if isinstance(look, Marker):
-                return markers[look]
-            return detect.mask_blobs(detect.colour_mask(hsv, look))
-
-        effector_blobs = blobs_of(_look(self._effector))
+        effector_blobs = picture.blobs(self._effector)
         hand_points = self._find_hands(effector_blobs, width_px)
         moving = effector_blobs[:2]
         if self._effector.point == "fingertips":
@@ -112,14 +90,14 @@ class SceneTracker:
         for track in self._tracks.values():
             track.predict(stamp_ns, head_step)
         for tracks in self._look_alikes():
-            look = _look(tracks[0].appearance)
+            look = tracks[0].appearance
             # A marker that can be read at all is whole.
-            whole = isinstance(look, Marker)
+            whole = look.marker is not None
 
             def obstructed(blob: Blob, whole: bool = whole) -> bool:
                 return not whole and bool(blocked[blob.outline[:, 1], blob.outline[:, 0]].any())
 
-            update_look_alikes(tracks, blobs_of(look), stamp_ns, obstructed, width_px)
+            update_look_alikes(tracks, picture.blobs(look), stamp_ns, obstructed, width_px)
         return hand_points, head_step
 
     def _find_hands(self, blobs: list[Blob], width_px: int) -> Points:
@@ -149,12 +127,6 @@ class SceneTracker:
             elif track.appearance.side is None:
                 groups.append([track])
         return groups + [[track] for track in lefts]
-
-
-def _look(appearance: Appearance) -> Colour | Marker:
-    look = appearance.colour or appearance.marker
-    assert look is not None
-    return look
 
 
 def _alike(a: Appearance, b: Appearance) -> bool:

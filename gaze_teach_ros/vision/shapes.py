@@ -41,9 +41,15 @@ def transform(homography: NDArray[np.float64], points: Points) -> Points:
     return mapped[..., :2] / mapped[..., 2:]
 
 
+def in_view(points: Points, size_px: tuple[int, int]) -> Points:
+    """With those outside the image unknown."""
+    inside = ((points >= 0) & (points < size_px)).all(axis=-1, keepdims=True)
+    return np.where(inside, points, np.nan)
+
+
 def key_point(blobs: Sequence[Blob], kind: PointKind) -> Points:
     """The point of an object that shows as these blobs."""
-    pixels = _filled(blobs)
+    pixels = filled(blobs)
     if kind == "handle":
         return _handle_middle(pixels)
     if kind == "opening":
@@ -52,7 +58,7 @@ def key_point(blobs: Sequence[Blob], kind: PointKind) -> Points:
     return np.asarray(pixels.mean(axis=0))
 
 
-def _filled(blobs: Sequence[Blob]) -> Points:
+def filled(blobs: Sequence[Blob]) -> Points:
     x, y, width, height = cv2.boundingRect(np.vstack([blob.outline for blob in blobs]))
     mask = np.zeros((height, width), dtype=np.uint8)
     cv2.fillPoly(mask, [blob.outline for blob in blobs], (1,), offset=(-x, -y))

@@ -1,0 +1,50 @@
+"""Grasp and release, from the end effector's path in the still view, in image widths.
+
+At both, it pauses and then sets off at once. A pause has no sharp edge, least of all a slow one,
+so the moment is found from how fast the path leaves, traced back to where that began.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaze_teach_ros.gaze.metric import distance_px
+from gaze_teach_ros.vision.shapes import Points
+
+_PAUSED_PER_S = 0.16
+_SPEED_WINDOW_S = 0.08
+_NEARER = 0.025  # A pause counts if it is at most this much farther than the nearest one.
+_LEFT, _AWAY = 0.02, 0.06
+# A minimum-jerk movement began about this many times as long before _LEFT as it takes on to _AWAY.
+_RUN_UP = 1.4
+_LAG_S = 0.08  # From the fingers' closing or opening to that beginning.
+
+
+def paused(times_s: NDArray[np.float64], path: Points) -> Points:
+    """The path, NaN wherever it is on the move."""
+    before = np.searchsorted(times_s, times_s - _SPEED_WINDOW_S - 1e-6)
+    after = np.searchsorted(times_s, times_s + _SPEED_WINDOW_S + 1e-6) - 1
+    slow = distance_px(path[before], path[after]) < _PAUSED_PER_S * (
+        times_s[after] - times_s[before]
+    )
+    return np.where(slow[:, None], path, np.nan)
+
+
+def handover(times_s: NDArray[np.float64], path: Points, place: Points, reach: float) -> int | None:
+    """The frame at which the path takes or leaves a thing; None if it never pauses near it."""
+    away = np.nan_to_num(distance_px(paused(times_s, path), place), nan=np.inf)
+    if away.min(initial=np.inf) > reach:
+        return None
+    pause = np.flatnonzero(away < away.min() + _NEARER)
+    pause = pause[times_s[pause] > times_s[pause[-1]] - 0.4]
+    gone = distance_px(path, np.median(path[pause], axis=0))
+    frames = np.flatnonzero(np.isfinite(gone) & (times_s >= times_s[pause[0]]))
+    beyond = frames[(gone[frames] >= _AWAY) & (frames > pause[-1])]
+    frames = frames[frames <= beyond[0]] if len(beyond) else frames
+    leaving = np.minimum.accumulate(gone[frames][::-1])[::-1]
+    if leaving[-1] < 1.5 * _LEFT:
+        return int(pause[len(pause) // 2])
+    left_s, away_s = np.interp([_LEFT, _AWAY], leaving, times_s[frames])
+    if leaving[-1] < _AWAY:  # The trial ended first.
+        away_s = left_s + (away_s - left_s) * np.log(_AWAY / _LEFT) / np.log(leaving[-1] / _LEFT)
+    moment_s = left_s - _RUN_UP * (away_s - left_s) - _LAG_S
+    return int(np.searchsorted(times_s, moment_s))
