@@ -23,11 +23,13 @@ from gaze_teach_ros.recording.trial_bag import TrialBag
 from gaze_teach_ros.video import decode_jpeg
 
 _MOMENTS = {"early": 0.3, "late": 0.7}  # how far through its phase each picture is
-_PICTURE_WIDTH_PX = 640
+_PICTURE_WIDTH_PX = 960
+_VIEW_ASPECT = 4 / 3
+_LEAST_VIEW = 0.6  # of the frame's height
 _KEY = {
-    "Gaze": ("o", "#e8262a", 8.0),
-    "Cue (target, then destination)": ("s", "#f5b800", 5.0),
-    "End effector": ("^", "#1f8fff", 5.5),
+    "Gaze": ("o", "#e8262a", 7.5),
+    "Cue (target, then destination)": ("s", "#f5b800", 4.0),
+    "End effector": ("^", "#1f8fff", 4.5),
 }
 _CUE_COLOUR, _EFFECTOR_COLOUR = "#c98f00", "#1f7ae0"
 
@@ -57,7 +59,7 @@ def typical_trials(root: Path, phases: pd.DataFrame) -> list[Example]:
 
 def example_figure(examples: Sequence[Example], images: bool, marks: Sequence[str]) -> Figure:
     """Without `images`, no video is opened, and the points stand on a blank ground."""
-    figure = new_figure(0.85 + 0.98 * len(examples), marks)
+    figure = new_figure(0.75 + 1.15 * len(examples), marks)
     columns = len(PHASES) * len(_MOMENTS)
     grid = figure.subplots(
         len(examples), columns + 1, squeeze=False, width_ratios=[1] * columns + [1.05]
@@ -67,8 +69,10 @@ def example_figure(examples: Sequence[Example], images: bool, marks: Sequence[st
         frames = _frames_to_show(annotation)
         stamps_ns = [None if n is None else int(annotation.stamps_ns[n]) for n in frames]
         pictures = _pictures(example.bag, stamps_ns) if images else {}
+        view = _view(annotation, frames)
         for axes, frame, stamp_ns in zip(panels, frames, stamps_ns, strict=True):
             _draw_frame(axes, annotation, frame, pictures.get(stamp_ns))
+            axes.set(xlim=view[:, 0], ylim=view[::-1, 1], xticks=[], yticks=[], aspect="equal")
         panels[0].set_ylabel(title(example.device), size=7.5)
         panels[0].set_xlabel(example.label, size=6, color=MUTED, loc="left", labelpad=2)
         _draw_distances(chart, annotation, frames)
@@ -106,6 +110,19 @@ def _frames_to_show(annotation: Annotation) -> list[int | None]:
     return chosen
 
 
+def _view(annotation: Annotation, frames: Sequence[int | None]) -> NDArray[np.float64]:
+    """Two corners of the part of the image that holds these frames' points."""
+    size_px = np.maximum(annotation.size_px, 1.0)
+    points = _paths(annotation)[:, [frame for frame in frames if frame is not None]].reshape(-1, 2)
+    points = np.clip(points[np.isfinite(points.sum(axis=1))], 0, size_px)
+    low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else (0 * size_px, size_px)
+    shape = np.array([_VIEW_ASPECT, 1])
+    extent = shape * max(1.3 * ((high - low) / shape).max(), _LEAST_VIEW * size_px[1])
+    extent = np.minimum(extent, size_px)
+    corner = np.clip((low + high - extent) / 2, 0, size_px - extent)
+    return np.array([corner, corner + extent])
+
+
 def _pictures(bag: Path, stamps_ns: Sequence[int | None]) -> dict[int | None, Picture]:
     pictures: dict[int | None, Picture] = {}
     for stamp_ns, jpeg in TrialBag(bag).pictures() if storage_files(bag) else ():
@@ -119,20 +136,19 @@ def _pictures(bag: Path, stamps_ns: Sequence[int | None]) -> dict[int | None, Pi
 def _draw_frame(
     axes: Axes, annotation: Annotation, frame: int | None, picture: Picture | None
 ) -> None:
-    width_px, height_px = annotation.size_px if all(annotation.size_px) else (16, 9)
+    width_px, height_px = annotation.size_px
     axes.set_facecolor("#eef0f3")
     axes.spines[:].set_visible(False)
     if picture is not None:
-        axes.imshow(picture, extent=(0, width_px, height_px, 0), interpolation="none")
+        axes.imshow(picture, extent=(0, width_px, height_px, 0))
     if frame is None:
         axes.text(0.5, 0.5, "no phase mark", ha="center", color=MUTED, transform=axes.transAxes)
     else:
-        halo = [withStroke(linewidth=2.0, foreground="white")]
+        halo = [withStroke(linewidth=1.7, foreground="white")]
         for point, (shape, colour, size) in zip(
             _paths(annotation)[:, frame], _KEY.values(), strict=True
         ):
-            axes.plot(*point, shape, mec=colour, mfc="none", ms=size, mew=1.1, path_effects=halo)
-    axes.set(xlim=(0, width_px), ylim=(height_px, 0), xticks=[], yticks=[], aspect="equal")
+            axes.plot(*point, shape, mec=colour, mfc="none", ms=size, mew=0.9, path_effects=halo)
 
 
 def _draw_distances(axes: Axes, annotation: Annotation, frames: Sequence[int | None]) -> None:

@@ -60,6 +60,6 @@ def render(figure: Figure, kind: str) -> bytes:
         figure.savefig(buffer, format=kind, dpi=260, pil_kwargs={"quality": 88, "subsampling": 0})
     else:
         undated = {"CreationDate" if kind == "pdf" else "Date": None}
-        figure.savefig(buffer, format=kind, dpi=300, metadata=undated)
+        figure.savefig(buffer, format=kind, dpi=400, metadata=undated)
     figure.set_layout_engine("none")  # it is laid out now, which is most of the work
     return buffer.getvalue()

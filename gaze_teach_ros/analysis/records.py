@@ -27,7 +27,7 @@ _NUMBERS = (
 )
 _CHECK_NUMBERS = ("accuracy_deg", "precision_deg", "loss")
 _COLUMNS = {
-    "blocks": ("planned", "pending", "begun", "calibration_skipped", "in_order"),
+    "blocks": ("planned", "pending", "uncalibrated", "unchecked", "in_order"),
     "trials": ("trial", "attempt", "target", "destination", "bag", "outcome", "fault", *_NUMBERS),
     "exclusions": ("trial", "bag", "reason", "detail"),
     "checks": (*_CHECK_NUMBERS, "passed"),
@@ -106,9 +106,8 @@ def _participant_rows(journal: Journal, study: Study) -> _Rows:
         summary = {
             "planned": planned,
             "pending": len(progress.pending(planned)),
-            "begun": bool(progress.attempts or progress.skipped),
-            "calibration_skipped": Kind.CALIBRATION_SKIPPED in kinds
-            and Kind.CALIBRATED not in kinds,
+            "uncalibrated": Kind.CALIBRATION_SKIPPED in kinds and Kind.CALIBRATED not in kinds,
+            "unchecked": Kind.CHECK_SKIPPED in kinds and Kind.GAZE_CHECKED not in kinds,
             "in_order": max(before, default=0) < block.number,
         }
         yield "blocks", label | summary
@@ -136,7 +135,7 @@ def _block_rows(home: Path, progress: BlockProgress, records: list[dict[str, Any
     for record in records:
         if record["kind"] == Kind.NOTE:
             yield "notes", record
-        elif record["kind"] == "gaze_checked" and (check := record.get("check")):
+        elif record["kind"] == Kind.GAZE_CHECKED and (check := record.get("check")):
             numbers = {name: _number(check.get(name)) for name in _CHECK_NUMBERS}
             yield "checks", numbers | {"passed": bool(check["passed"])}
 

@@ -48,6 +48,12 @@ def _by_device(
     return TextTable([*map(str.capitalize, keys), *devices], rows, len(keys))
 
 
+def _measured_columns(headings: list[str], rows: list[list[str]], label_columns: int) -> TextTable:
+    kept = [n for n in range(len(headings)) if any(row[n] != NO_VALUE for row in rows)]
+    names, *cells = ([row[n] for n in kept] for row in (headings, *rows))
+    return TextTable(names, cells, label_columns)
+
+
 def score_means(scores: pd.DataFrame) -> TextTable:
     keys, cells = ("phase", "instruction"), {}
     for label, part in _each(scores.dropna(subset="score"), *keys, "device"):
@@ -139,7 +145,7 @@ def device_quality(records: Records) -> TextTable:
         )
     headings = ["Device", "Trials", "Scene, Hz", "Gaze, Hz", "Frames missing", "Gaze lost"]
     headings += ["Checks passed", "Accuracy, °", "Precision, °", "Loss in checks"]
-    return TextTable([*headings, "Relay, ms", "Worst relay p99, ms"], rows)
+    return _measured_columns([*headings, "Relay, ms", "Worst relay p99, ms"], rows, 1)
 
 
 def participant_progress(results: Results) -> TextTable:
@@ -162,7 +168,7 @@ def participant_progress(results: Results) -> TextTable:
             ]
         )
     headings = ["Participant", "Order", "Blocks finished", "Trials", "Reviewed", "Workload forms"]
-    return TextTable([*headings, "Gaze lost", "Checks passed", "Accuracy, °"], rows, 2)
+    return _measured_columns([*headings, "Gaze lost", "Checks passed", "Accuracy, °"], rows, 2)
 
 
 def listing(table: pd.DataFrame, **columns: str) -> TextTable:
@@ -184,7 +190,8 @@ def concerns(records: Records) -> TextTable:
     last_checks = records.checks.drop_duplicates(["participant", "block"], keep="last")
     found = [
         blocks[~blocks["in_order"]].assign(concern="run after a later block of its order"),
-        blocks[blocks["calibration_skipped"]].assign(concern="calibration was skipped"),
+        blocks[blocks["uncalibrated"]].assign(concern="calibration was skipped"),
+        blocks[blocks["unchecked"]].assign(concern="the gaze check was skipped"),
         last_checks[~last_checks["passed"].astype(bool)].assign(
             trial=0, concern="its last gaze check failed"
         ),
@@ -198,11 +205,11 @@ def concerns(records: Records) -> TextTable:
 
 
 def untested(results: Results) -> TextTable:
-    designs = {f"gaze score, {phase}": tests.design for phase, tests in results.tests.items()}
+    designs = {phase: tests.design for phase, tests in results.tests.items()}
     designs |= {"workload": results.workload.design} if results.workload else {}
-    rows = [
-        [participant, measure, ", ".join(cells)]
-        for measure, design in designs.items()
-        for participant, cells in design.incomplete.items()
-    ]
-    return TextTable(["Participant", "Measure", "Lacks"], sorted(rows), 3)
+    measures: dict[tuple[str, str], list[str]] = {}
+    for measure, design in designs.items():
+        for participant, cells in design.incomplete.items():
+            measures.setdefault((participant, ", ".join(cells)), []).append(measure)
+    rows = [[name, ", ".join(each), lacks] for (name, lacks), each in sorted(measures.items())]
+    return TextTable(["Participant", "Tests of", "Lacks"], rows, 3)

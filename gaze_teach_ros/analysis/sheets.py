@@ -17,7 +17,10 @@ from gaze_teach_ros.errors import GazeTeachError
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_PROGRAMS = (".xls", ".xlsb", ".ods", ".numbers", ".sav")
 MAX_BYTES = 5_000_000
-_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
+_SIGN = r"[=+\-@\uff1d\uff0b\uff0d\uff20]"  # with their full-width forms
+_FORMULA = re.compile(rf"\s*{_SIGN}|[\t\r\n]")
+# Where the list separator is a semicolon or a tab, a new cell starts after each.
+_INNER_FORMULA = re.compile(rf'(?<=[;\t\r\n])(?=[\s"]*{_SIGN})')
 
 
 @dataclass(frozen=True)
@@ -119,8 +122,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
     def inert(value: object) -> object:
         if isinstance(value, str):
-            # Where the list separator is a semicolon or a tab, a new cell starts after each.
-            value = re.sub(r"(?<=[;\t\r\n])(?=[\s\"]*[=+\-@])", "'", value)
+            value = _INNER_FORMULA.sub("'", value)
             return f"'{value}" if _FORMULA.match(value) else value
         return value
 

@@ -29,6 +29,7 @@ from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.study.workload_answers import SCALES
 from gaze_teach_ros.yaml_files import choose
 
+MAX_CONDITIONS = 400
 _HEADER_SEARCH_ROWS = 50
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "-")
@@ -189,6 +190,11 @@ def _check_design(table: pd.DataFrame, sheet: Sheet) -> None:
     if not any(factor in table for factor in FACTORS):
         return
     within = [factor for factor in WITHIN if factor in table]
+    if (cells := math.prod(table[within].nunique())) > MAX_CONDITIONS:
+        raise GazeTeachError(
+            f"{sheet.path} has {cells} conditions, and the most is {MAX_CONDITIONS}: "
+            f"check the {' and '.join(within)} column"
+        )
     first_rows: dict[str, Any] = {}
     lines: dict[tuple[str, ...], int] = {}
     for row in table.to_dict("records"):
@@ -224,6 +230,10 @@ def _doubts(table: pd.DataFrame, layout: Layout, header: list[str], columns: Col
             f"No rating is above {highest:g}, and they are read as 0 to 100. "
             "If the form was shorter, give its range, as in --scale 1-20."
         )
+    if BETWEEN in table:
+        sizes = table.groupby(BETWEEN)["participant"].nunique().sort_values()
+        if sizes.iloc[0] == 1 and sizes.iloc[-1] > 2:
+            notes.append(f"Only one participant has the order {sizes.index[0]!r}: is it a typo?")
     roles = [columns.labels, *columns.ratings.values()]
     used = {index for each in roles for (index,) in each.values()}
     unused = [repr(text[:40]) for index, text in enumerate(header) if text and index not in used]
