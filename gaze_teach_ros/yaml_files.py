@@ -53,7 +53,11 @@ def read_mapping(path: Path) -> dict[str, Any]:
         raise GazeTeachError(f"cannot read {path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise GazeTeachError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+        unseen = "\u00a0".encode() in path.read_bytes() or "\\t" in str(error.problem)
+        cure = "; retype its tabs and no-break spaces as plain spaces" * unseen
+        raise GazeTeachError(
+            f"{path}, line {line}: not valid YAML: {error.problem}{cure}"
+        ) from None
     except (yaml.YAMLError, RecursionError):
         raise GazeTeachError(f"{path} is not YAML text: save it as UTF-8") from None
     if not isinstance(content, dict):

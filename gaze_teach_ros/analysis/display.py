@@ -47,12 +47,25 @@ def instruction_title(level: str) -> str:
     return f"Instruction {level}"
 
 
+def step_title(pair: Pair) -> str:
+    return f"{title(pair.first)} to {title(pair.second)}"
+
+
 def effect_title(name: str) -> str:
     return name.replace(":", " x ")
 
 
 def number(value: float, form: str = ".2f") -> str:
-    return NO_VALUE if math.isnan(value) else format(value, form)
+    # Halves round up, as in the paper's tables, where Python would round them to even.
+    return NO_VALUE if math.isnan(value) else format(value * (1 + 1e-12), form)
+
+
+def mean_and_sd(mean: float, sd: float, count: int) -> str:
+    return number(mean) + f" ({number(sd)})" * (count > 1) + f", n={count}"
+
+
+def span(low: float, high: float, form: str) -> str:
+    return " to ".join(dict.fromkeys((number(low, form), number(high, form))))
 
 
 def p_value(p: float) -> str:
@@ -85,8 +98,7 @@ def cell_table(cells: pd.DataFrame) -> TextTable:
     rows: dict[tuple[str, ...], dict[str, str]] = {}
     for cell in cells.to_dict("records"):
         row = rows.setdefault(tuple(cell[label] for label in labels), {})
-        spread = f" ({cell['sd']:.2f})" if cell["n"] > 1 else ""
-        row[cell.get("device", devices[0])] = f"{cell['mean']:.2f}{spread}, n={cell['n']}"
+        row[cell.get("device", devices[0])] = mean_and_sd(cell["mean"], cell["sd"], cell["n"])
     return TextTable(
         [*map(str.capitalize, labels), *map(title, devices)],
         [[*key, *(row.get(device, NO_VALUE) for device in devices)] for key, row in rows.items()],
@@ -118,9 +130,9 @@ def pair_table(pairs: Sequence[Pair]) -> TextTable:
     rows = [
         [
             pair.factor,
-            f"{title(pair.first)} to {title(pair.second)}",
-            f"{pair.difference:+.1f}",
-            f"{pair.ci95_low:.1f} to {pair.ci95_high:.1f}",
+            step_title(pair),
+            number(pair.difference, "+.1f"),
+            span(pair.ci95_low, pair.ci95_high, "+.1f"),
             number(pair.dz),
             p_value(pair.p),
             starred(pair.p_holm),

@@ -21,9 +21,10 @@ from gaze_teach_ros.gaze.metric import distance_px
 from gaze_teach_ros.recording.reader import storage_files
 from gaze_teach_ros.recording.trial_bag import TrialBag
 from gaze_teach_ros.video import decode_jpeg
+from gaze_teach_ros.vision.shapes import Points
 
 _MOMENTS = {"early": 0.3, "late": 0.7}  # how far through its phase each picture is
-_PICTURE_WIDTH_PX = 960
+_PICTURE_WIDTH_PX = 1280
 _VIEW_ASPECT = 4 / 3
 _LEAST_VIEW = 0.6  # of the frame's height
 _KEY = {
@@ -71,8 +72,7 @@ def example_figure(examples: Sequence[Example], images: bool, marks: Sequence[st
         pictures = _pictures(example.bag, stamps_ns) if images else {}
         view = _view(annotation, frames)
         for axes, frame, stamp_ns in zip(panels, frames, stamps_ns, strict=True):
-            _draw_frame(axes, annotation, frame, pictures.get(stamp_ns))
-            axes.set(xlim=view[:, 0], ylim=view[::-1, 1], xticks=[], yticks=[], aspect="equal")
+            _draw_frame(axes, annotation, frame, pictures.get(stamp_ns), view)
         panels[0].set_ylabel(title(example.device), size=7.5)
         panels[0].set_xlabel(example.label, size=6, color=MUTED, loc="left", labelpad=2)
         _draw_distances(chart, annotation, frames)
@@ -88,7 +88,7 @@ def example_figure(examples: Sequence[Example], images: bool, marks: Sequence[st
     return figure
 
 
-def _paths(annotation: Annotation) -> NDArray[np.float64]:
+def _paths(annotation: Annotation) -> Points:
     """Gaze, cue and end effector, of shape (3, frames, 2)."""
     grasp = annotation.frame_at(annotation.grasp_ns)
     cue = annotation.target.copy()
@@ -110,7 +110,7 @@ def _frames_to_show(annotation: Annotation) -> list[int | None]:
     return chosen
 
 
-def _view(annotation: Annotation, frames: Sequence[int | None]) -> NDArray[np.float64]:
+def _view(annotation: Annotation, frames: Sequence[int | None]) -> Points:
     """Two corners of the part of the image that holds these frames' points."""
     size_px = np.maximum(annotation.size_px, 1.0)
     points = _paths(annotation)[:, [frame for frame in frames if frame is not None]].reshape(-1, 2)
@@ -134,13 +134,16 @@ def _pictures(bag: Path, stamps_ns: Sequence[int | None]) -> dict[int | None, Pi
 
 
 def _draw_frame(
-    axes: Axes, annotation: Annotation, frame: int | None, picture: Picture | None
+    axes: Axes, annotation: Annotation, frame: int | None, picture: Picture | None, view: Points
 ) -> None:
-    width_px, height_px = annotation.size_px
     axes.set_facecolor("#eef0f3")
     axes.spines[:].set_visible(False)
     if picture is not None:
-        axes.imshow(picture, extent=(0, width_px, height_px, 0))
+        # Only the part in view, or the PDF would hold all of the frame.
+        scale = picture.shape[1] / annotation.size_px[0]
+        (left, top), (right, bottom) = np.round(view * scale).astype(int)
+        extent = (left / scale, right / scale, bottom / scale, top / scale)
+        axes.imshow(picture[top:bottom, left:right], extent=extent, interpolation="none")
     if frame is None:
         axes.text(0.5, 0.5, "no phase mark", ha="center", color=MUTED, transform=axes.transAxes)
     else:
@@ -149,6 +152,7 @@ def _draw_frame(
             _paths(annotation)[:, frame], _KEY.values(), strict=True
         ):
             axes.plot(*point, shape, mec=colour, mfc="none", ms=size, mew=0.9, path_effects=halo)
+    axes.set(xlim=view[:, 0], ylim=view[::-1, 1], xticks=[], yticks=[], aspect="equal")
 
 
 def _draw_distances(axes: Axes, annotation: Annotation, frames: Sequence[int | None]) -> None:
@@ -162,6 +166,6 @@ def _draw_distances(axes: Axes, annotation: Annotation, frames: Sequence[int | N
     shown_s = times_s[[frame for frame in frames if frame is not None]]
     axes.plot(shown_s, [1] * len(shown_s), "v", c=MUTED, ms=3, transform=axes.get_xaxis_transform())
     axes.set_xlim(left=0)
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(bottom=-0.03 * axes.get_ylim()[1])  # or the axis hides a distance of nought
     axes.locator_params(nbins=3)
     axes.tick_params(labelsize=6, length=2, pad=1.5)

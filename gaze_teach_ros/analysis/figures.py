@@ -15,7 +15,7 @@ from gaze_teach_ros.analysis.anova import Floats
 from gaze_teach_ros.analysis.design import levels_of
 from gaze_teach_ros.analysis.display import instruction_title, title
 from gaze_teach_ros.analysis.gaze_score import PHASES
-from gaze_teach_ros.analysis.plotting import INK, colour_of, new_figure
+from gaze_teach_ros.analysis.plotting import INK, MUTED, colour_of, new_figure
 from gaze_teach_ros.study.workload_answers import SCALES
 
 _FEWEST_FOR_BOX = 4  # quartiles of fewer say nothing
@@ -27,6 +27,7 @@ def score_figure(scores: pd.DataFrame, devices: Sequence[str], marks: Sequence[s
     figure = new_figure(0.45 + 1.85 * len(levels), marks)
     grid = figure.subplots(len(levels), len(PHASES), sharey=True, squeeze=False)
     for letter, level, row in zip(string.ascii_lowercase, levels, grid, strict=False):
+        row[0].set_title(f"({letter}) {instruction_title(level)}", loc="left")
         row[0].set_ylabel(f"Trials nearer the cue, of {most}")
         for phase, axes in zip(PHASES, row, strict=True):
             panel = scores[(scores["instruction"] == level) & (scores["phase"] == phase)]
@@ -37,7 +38,7 @@ def score_figure(scores: pd.DataFrame, devices: Sequence[str], marks: Sequence[s
                 fills = ["white" if scaled else colour for scaled in cell["scaled"]]
                 across = place + _side_by_side(values / most, 0.62)
                 axes.scatter(across, values, 11, fills, edgecolors=colour, lw=0.7, zorder=3)
-            axes.set_title(f"({letter}) {instruction_title(level)}: {phase}", loc="left")
+            axes.set_title(phase.capitalize(), loc="right", color=MUTED)
             names = [title(device) for device in devices]
             if sum(map(len, names)) > 40:
                 axes.set_xticks(range(len(names)), names, rotation=30, ha="right")
@@ -96,7 +97,7 @@ def _box(axes: Axes, values: Floats, place: float, width: float, colour: str) ->
 
 def _side_by_side(heights: Floats, width: float) -> Floats:
     """Offsets that keep dots of nearly the same height, from 0 to 1, off each other."""
-    offsets, bands = np.zeros(len(heights)), np.round(heights * 32)
+    offsets, bands = np.zeros(len(heights)), np.round(heights * 24)
     for band in np.unique(bands):
         count = int((bands == band).sum())
         offsets[bands == band] = (np.arange(count) - (count - 1) / 2) * width / max(count, 7)

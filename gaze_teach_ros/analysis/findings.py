@@ -4,22 +4,28 @@ import math
 from collections.abc import Iterator, Sequence
 
 from gaze_teach_ros.analysis.design import BETWEEN, WITHIN, Design
-from gaze_teach_ros.analysis.display import ALPHA, counted, p_value, title
+from gaze_teach_ros.analysis.display import (
+    ALPHA,
+    counted,
+    effect_title,
+    number,
+    p_value,
+    step_title,
+    title,
+)
 from gaze_teach_ros.analysis.gaze_effects import PhaseTests
 from gaze_teach_ros.analysis.results import Results
 from gaze_teach_ros.analysis.workload import Workload
 
-_NAMES = {BETWEEN: "device order", ":".join(WITHIN): "instruction-device interaction"}
 
-
-def findings(results: Results) -> dict[str, str]:
-    """A paragraph for each measure."""
+def findings(results: Results) -> dict[str, list[str]]:
+    """A few lines for each measure."""
     found = {
-        f"Gaze score, {phase}": " ".join(_gaze(results, phase, tests))
+        f"Gaze score, {phase}": list(_gaze(results, phase, tests))
         for phase, tests in results.tests.items()
     }
     workload = results.workload
-    return found | {"Workload": " ".join(_workload(workload)) if workload else "No answers yet."}
+    return found | {"Workload": list(_workload(workload)) if workload else ["No answers yet."]}
 
 
 def _gaze(results: Results, phase: str, tests: PhaseTests) -> Iterator[str]:
@@ -30,39 +36,32 @@ def _gaze(results: Results, phase: str, tests: PhaseTests) -> Iterator[str]:
         yield f"Gaze was nearer the cue in {cue} of {counted(cue + effector, 'trial')}{rest}."
         yield "Tests need two participants who have finished the same two conditions or more."
         return
-    yield _means(tests.design)
+    yield from _means(tests.design)
     yield from _verdicts([(each.effect, each.p, each.eta2) for each in tests.effects])
     for effect in tests.effects:
         if len({p < ALPHA for p in (effect.p, effect.p_lowest, effect.p_highest)}) > 1:
             yield f"The result for {_name(effect.effect)} turns on the undetermined phases."
     for pair in tests.pairs:
         if pair.p_holm < ALPHA and pair.least <= 0 <= pair.most:
-            step = f"{title(pair.first)} to {title(pair.second)}"
-            yield f"Undetermined phases could cancel the step from {step}."
+            yield f"Undetermined phases could cancel the step from {step_title(pair)}."
 
 
 def _workload(workload: Workload) -> Iterator[str]:
     if not workload.effects:
         scores = workload.table["rtlx"].dropna()
-        yield f"Raw TLX averages {scores.mean():.1f} over {counted(len(scores), 'form')}."
+        yield f"Mean of {counted(len(scores), 'form')}: {number(scores.mean(), '.1f')}."
         yield "Tests need two participants who have rated the same two conditions or more."
         return
-    yield _means(workload.design)
+    yield from _means(workload.design)
     names = [n for n in (*reversed(WITHIN), ":".join(WITHIN), BETWEEN) if n in workload.effects]
     yield from _verdicts([(n, workload.effects[n].p_gg, workload.effects[n].eta2) for n in names])
 
 
-def _means(design: Design) -> str:
-    parts = [
-        f"By {f}: "
-        + ", ".join(
-            f"{title(level)} {mean:.1f}"
-            for level, mean in zip(design.levels[f], design.by_level(f).mean(axis=0), strict=True)
-        )
-        for f in reversed(design.varied)
-    ]
-    people = counted(len(design.participants), "participant")
-    return ". ".join([f"Mean {design.scores.mean():.1f} over {people}", *parts]) + "."
+def _means(design: Design) -> Iterator[str]:
+    for factor in reversed(design.varied):
+        means = zip(design.levels[factor], design.by_level(factor).mean(axis=0), strict=True)
+        listed = ", ".join(f"{title(level)} {number(mean, '.1f')}" for level, mean in means)
+        yield f"Means by {factor} (n = {len(design.participants)}): {listed}."
 
 
 def _verdicts(effects: Sequence[tuple[str, float, float]]) -> Iterator[str]:
@@ -79,7 +78,7 @@ def _verdicts(effects: Sequence[tuple[str, float, float]]) -> Iterator[str]:
 
 
 def _name(effect: str) -> str:
-    return _NAMES.get(effect, effect)
+    return "device order" if effect == BETWEEN else effect_title(effect)
 
 
 def _p(p: float) -> str:

@@ -19,6 +19,8 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
+    "figure.constrained_layout.hspace": 0.06,
+    "figure.constrained_layout.wspace": 0.02,
     "grid.color": "#e4e7ec",
     "grid.linewidth": 0.5,
     "xtick.labelsize": 7.5,
@@ -60,6 +62,6 @@ def render(figure: Figure, kind: str) -> bytes:
         figure.savefig(buffer, format=kind, dpi=260, pil_kwargs={"quality": 88, "subsampling": 0})
     else:
         undated = {"CreationDate" if kind == "pdf" else "Date": None}
-        figure.savefig(buffer, format=kind, dpi=400, metadata=undated)
+        figure.savefig(buffer, format=kind, metadata=undated)
     figure.set_layout_engine("none")  # it is laid out now, which is most of the work
     return buffer.getvalue()

@@ -9,9 +9,12 @@ from gaze_teach_ros.analysis.display import (
     NO_VALUE,
     TextTable,
     effect_title,
+    mean_and_sd,
     number,
     p_value,
+    span,
     starred,
+    step_title,
     title,
 )
 from gaze_teach_ros.analysis.gaze_effects import PhaseTests
@@ -57,8 +60,7 @@ def _measured_columns(headings: list[str], rows: list[list[str]], label_columns:
 def score_means(scores: pd.DataFrame) -> TextTable:
     keys, cells = ("phase", "instruction"), {}
     for label, part in _each(scores.dropna(subset="score"), *keys, "device"):
-        spread = f" ({part['score'].std():.2f})" if len(part) > 1 else ""
-        cells[tuple(label)] = f"{part['score'].mean():.2f}{spread}, n={len(part)}"
+        cells[tuple(label)] = mean_and_sd(part["score"].mean(), part["score"].std(), len(part))
     return _by_device(scores, keys, cells)
 
 
@@ -89,10 +91,10 @@ def gaze_pairs(tests: Mapping[str, PhaseTests]) -> TextTable:
     rows = [
         [
             phase,
-            f"{title(pair.first)} to {title(pair.second)}",
-            f"{pair.difference:+.2f}",
-            f"{pair.ci95_low:+.2f} to {pair.ci95_high:+.2f}",
-            f"{pair.least:+.2f} to {pair.most:+.2f}",
+            step_title(pair),
+            number(pair.difference, "+.2f"),
+            span(pair.ci95_low, pair.ci95_high, "+.2f"),
+            span(pair.least, pair.most, "+.2f"),
             p_value(pair.p),
             starred(pair.p_holm),
         ]
@@ -118,7 +120,7 @@ def verdict_strength(results: Results) -> TextTable:
                 _share(decided["margin_widths"].abs() < NARROW_MARGIN),
                 f"{_share(undetermined)} ({undetermined.mean():.0%})",
                 _mean(blocks["score"], ".2f"),
-                f"{_mean(blocks['lowest'], '.2f')} to {_mean(blocks['highest'], '.2f')}",
+                span(blocks["lowest"].mean(), blocks["highest"].mean(), ".2f"),
             ]
         )
     headings = ["Phase", "Device", "Median time, s", "Mean coverage", "Median margin, px"]

@@ -46,7 +46,7 @@ def report(
     results = analyse_study(folder, records)
     report_folder.replace_report(out, study, results.participants, report_files(results, images))
     lines = ["SIMULATED: scripted gaze is no evidence about people."] * records.simulated
-    lines += [f"{measure}: {text}" for measure, text in findings(results).items()]
+    lines += ["\n  ".join([measure, *found]) for measure, found in findings(results).items()]
     if results.provisional:
         lines.append(
             f"PROVISIONAL: {len(results.unreviewed)} of {counted(len(bags), 'trial')} not yet "

@@ -50,7 +50,7 @@ def test_the_score_is_the_count_of_trials_and_undetermined_counts_for_neither_si
         ["place", 1, 1, 2, 2, 1, 3, True],
     ]
     pick, place = report_tables.verdict_strength(results).rows
-    assert pick[2:] == ["0.1", "100%", "+50", "0 of 4", "0 of 4 (0%)", "3.00", "3.00 to 3.00"]
+    assert pick[2:] == ["0.1", "100%", "+50", "0 of 4", "0 of 4 (0%)", "3.00", "3.00"]
     assert place[2:] == ["0.2", "50%", "+0", "0 of 2", "2 of 4 (50%)", "2.00", "1.00 to 3.00"]
     assert not results.provisional
     assert typical_trials(tmp_path, results.phases)[0].label == "P01, trial 1"
@@ -96,8 +96,8 @@ def test_planted_effects_have_the_p_that_counting_gives(crossed):
     assert place == dict.fromkeys(expected, 1)
     steps = {(p.first, p.second): (p.difference, p.p_holm) for p in crossed.tests["pick"].pairs}
     assert steps["wearable", "hmd_top_down"] == pytest.approx((-1, 3 * 2 / 2**6))
-    assert "Significant: device (p = 0.004" in findings(crossed)["Gaze score, pick"]
-    assert "Significant" not in findings(crossed)["Gaze score, place"]
+    assert "Significant: device (p = 0.004" in findings(crossed)["Gaze score, pick"][2]
+    assert findings(crossed)["Gaze score, place"][2].startswith("Not significant: device")
 
 
 def test_an_effect_of_device_alone_is_no_interaction(crossed):
