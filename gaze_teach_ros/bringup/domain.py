@@ -24,14 +24,18 @@ def ambient_domain() -> int:
 
 def claim(held: contextlib.ExitStack, domain: int) -> int:
     """Two of our graphs in one domain would write each other's trials."""
-    if not _try_to_claim(held, domain):
+    if not try_to_claim(held, f"domain{domain}"):
         raise GazeTeachError(f"another run is using ROS domain {domain}: stop that one first")
     return domain
 
 
 def claim_unused(held: contextlib.ExitStack) -> int:
     for domain in _SIMULATED_DOMAINS:
-        if domain != ambient_domain() and not _has_nodes(domain) and _try_to_claim(held, domain):
+        if (
+            domain != ambient_domain()
+            and not _has_nodes(domain)
+            and try_to_claim(held, f"domain{domain}")
+        ):
             return domain
     raise GazeTeachError("every ROS domain for simulation is in use: stop some runs")
 
@@ -66,10 +70,10 @@ def _with_xs_messages(variables: dict[str, str]) -> dict[str, str]:
     return variables
 
 
-def _try_to_claim(held: contextlib.ExitStack, domain: int) -> bool:
+def try_to_claim(held: contextlib.ExitStack, name: str) -> bool:
     lock = held.enter_context(socket.socket(socket.AF_UNIX))
     try:
-        lock.bind(f"\0gaze_teach_ros.domain{domain}")  # abstract, so it dies with this process
+        lock.bind(f"\0gaze_teach_ros.{name}")  # abstract, so it dies with this process
     except OSError:
         return False
     return True

@@ -21,6 +21,10 @@ class Request(Settings):
     rig: Path | None = Field(default=None, description="The lab's hardware, as in config/rig.yaml")
     address: str = Field(default="", description="The glasses' IP address or host name")
     pedal: str = Field(default="", description="auto, a USB id, a device path, or keyboard")
+    port: int | None = Field(
+        default=None, ge=0, le=65535, description="For the pages; the first free from 8600 if unset"
+    )
+    listen: str = Field(default="127.0.0.1", description="0.0.0.0 opens the pages to the network")
     sim: bool = Field(default=False, description="Use the simulated rig")
     by_hand: bool = Field(default=False, description="With the simulated rig, be the operator")
     seed: int = Field(default=0, ge=0, description="Varies the simulated participants")

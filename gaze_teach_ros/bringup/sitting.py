@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gaze_teach_ros import yaml_files
+from gaze_teach_ros.bringup.pages import claim_address
 from gaze_teach_ros.bringup.request import Request
 from gaze_teach_ros.bringup.rig import Rig, load_rig
 from gaze_teach_ros.errors import GazeTeachError
@@ -14,6 +15,7 @@ from gaze_teach_ros.recording.recover import recover_bag
 from gaze_teach_ros.study.folder import StudyFolder
 from gaze_teach_ros.study.progress import BlockProgress
 from gaze_teach_ros.study.protocol import Block, Study, load_study
+from gaze_teach_ros.web.address import PageAddress
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Sitting:
     participant_dir: Path
     order: str
     condition: str  # one of the study's devices; empty for all of them
+    pages: PageAddress
 
     @property
     def participant(self) -> str:
@@ -51,7 +54,7 @@ class Sitting:
         return blocks[0]
 
     def notices(self, block: Block) -> list[str]:
-        """Mends what a crash left, and says so; and says if `block` is out of its order."""
+        """Mends what a crash left and says so, says if `block` is out of order, and gives links."""
         bags = [path for path in self.participant_dir.glob("block*") if reader.storage_files(path)]
         notices = [
             f"Recovered {bag.name}: {recover_bag(bag)} messages."
@@ -63,7 +66,11 @@ class Sitting:
                 f"Out of order: {self.participant} has the {self.order} order, in which "
                 f"block {due.number} ({due.device}) comes before this block {block.number}."
             )
-        return notices
+        return [
+            *notices,
+            f"Console:             {self.pages.url()}",
+            f"Participant display: {self.pages.url('/display')}",
+        ]
 
 
 def open_sitting(request: Request, held: contextlib.ExitStack) -> Sitting:
@@ -93,7 +100,8 @@ def open_sitting(request: Request, held: contextlib.ExitStack) -> Sitting:
     if obstacle := disk_obstacle(participant_dir, rig.recorder.min_free_mb):
         raise GazeTeachError(obstacle)
     order = folder.order_of(study, participant)
-    return Sitting(request, rig, study, folder, participant_dir, order, condition)
+    pages = claim_address(request.listen, request.port, held)
+    return Sitting(request, rig, study, folder, participant_dir, order, condition, pages)
 
 
 def _rig(request: Request) -> Rig:

@@ -36,6 +36,10 @@ def run(
     rig: Annotated[Path | None, Option(help="The lab's hardware, as in config/rig.yaml.")] = None,
     address: Annotated[str, Option(help="The glasses' IP address or host name.")] = "",
     pedal: Annotated[str, Option(help="auto, a USB id, a device path, or keyboard.")] = "",
+    port: Annotated[
+        int | None, Option(help="For the pages [default: the first free from 8600].")
+    ] = None,
+    listen: Annotated[str, Option(help="0.0.0.0 opens the pages to the network.")] = "127.0.0.1",
     sim: Annotated[bool, Option("--sim", help="Use the simulated rig.")] = False,
     by_hand: Annotated[bool, Option("--by-hand", help="With --sim, be the operator.")] = False,
     seed: Annotated[int, Option(help="Varies the simulated participants.")] = 0,

@@ -23,18 +23,11 @@ def teach(
     out: Annotated[Path, Option(help="The study's folder.")],
 ) -> None:
     """Re-teach an object's colour. A running block uses it from the next trial on."""
-    from gaze_teach_ros import yaml_files
     from gaze_teach_ros.study.folder import StudyFolder
-    from gaze_teach_ros.video import decode_jpeg
-    from gaze_teach_ros.vision.teach import teach_colour
+    from gaze_teach_ros.study.teaching import teach_object
 
-    folder = StudyFolder(out)
-    known = folder.require_frozen().study.appearance | folder.taught_appearances()
-    name = yaml_files.choose(name, known, "object")
-    if (bgr := decode_jpeg(image.read_bytes())) is None:
-        raise GazeTeachError(f"{image} is no picture: give a JPEG or PNG")
-    taught = known[name].with_colour_of(teach_colour(bgr, *parse_point(point)))
-    print(f"Taught {name}, in {folder.teach(name, taught)}")
+    patches = teach_object(StudyFolder(out), name, image.read_bytes(), *parse_point(point))
+    print(f"Taught {name}. Patches of that colour in the picture: {len(patches)}")
 
 
 COMMANDS = (teach,)

@@ -37,11 +37,11 @@ def message_type(type_name: str) -> Any:
     return getattr(importlib.import_module(module.replace("/", ".")), name)
 
 
-def qos(topic: str) -> QoSProfile:
+def qos(topic: str, depth: int = _QUEUE_DEPTH) -> QoSProfile:
     """Reliable throughout: with best effort, large messages vanish unnoticed."""
     latched = topic in topics.LATCHED
     durability = DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE
-    return QoSProfile(depth=_QUEUE_DEPTH, durability=durability)
+    return QoSProfile(depth=depth, durability=durability)
 
 
 class _NeverWoken(ReentrantCallbackGroup):
@@ -70,12 +70,18 @@ class GraphNode(Node):
     def publisher(self, topic: str) -> Any:
         return self.create_publisher(message_type(topics.type_of(topic)), topic, qos(topic))
 
-    def subscribe(self, topic: str, callback: Callable[[Any], None], raw: bool = False) -> Any:
+    def subscribe(
+        self,
+        topic: str,
+        callback: Callable[[Any], None],
+        raw: bool = False,
+        depth: int = _QUEUE_DEPTH,
+    ) -> Any:
         kind = message_type(topics.type_of(topic))
-        return self.create_subscription(kind, topic, callback, qos(topic), raw=raw)
+        return self.create_subscription(kind, topic, callback, qos(topic, depth), raw=raw)
 
     def collect(
-        self, topic: str, callback: Callable[[Any], None], raw: bool = False
+        self, topic: str, callback: Callable[[Any], object], raw: bool = False
     ) -> Callable[[], None]:
         """A subscription whose messages wait until the returned function is called.
 

@@ -6,19 +6,18 @@ from typing import Any
 
 from rich.console import Console
 from rich.live import Live
-from std_srvs.srv import Trigger
 
 from gaze_teach_ros import topics
 from gaze_teach_ros.control.arms import arm_health
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.health import Health, Level
 from gaze_teach_ros.msg import PedalPress
+from gaze_teach_ros.nodes.actions import Actions
 from gaze_teach_ros.nodes.base import GraphNode, run
 from gaze_teach_ros.nodes.convert import header, to_event, to_health
-from gaze_teach_ros.srv import OperatorAction
 from gaze_teach_ros.study.events import Event
 from gaze_teach_ros.terminal import screen
-from gaze_teach_ros.terminal.keys import ARM_ACTIONS, KEYS, Command, KeyReader
+from gaze_teach_ros.terminal.keys import Command, KeyReader
 from gaze_teach_ros.terminal.tty import Terminal
 from gaze_teach_ros.yaml_files import Settings
 
@@ -63,13 +62,7 @@ class TerminalNode(GraphNode):
             console=self._console, auto_refresh=False, transient=True, redirect_stderr=False
         )
         self._live = self._opened.enter_context(live)
-        triggers = {action: topics.arm_service(action) for action in ARM_ACTIONS}
-        triggers["snapshot"] = topics.SNAPSHOT_SERVICE
-        self._triggers = {key: self.create_client(Trigger, name) for key, name in triggers.items()}
-        self._actions = {
-            action: self.create_client(OperatorAction, topics.action_service(action))
-            for action in set(KEYS.values()) - {"pedal", *triggers}
-        }
+        self._actions = Actions(self)
         self.create_timer(0.02, lambda: self._on_keys(terminal.read()))
 
     def _on_keys(self, characters: str) -> None:
@@ -83,18 +76,13 @@ class TerminalNode(GraphNode):
             if self._pedal:
                 self._pedal.publish(PedalPress(header=header(), key_code=_KEY_SPACE))
             return
-        if command.action in self._triggers:
-            client, request = self._triggers[command.action], Trigger.Request()
-        else:
-            client = self._actions[command.action]
-            request = OperatorAction.Request(text=command.text, trial=command.trial)
-        if client.service_is_ready():
-            client.call_async(request).add_done_callback(self._on_answer)
-        else:
-            self._console.print(f"nothing answers to {command.action} yet")
+        try:
+            self._actions.call(command.action, command.text, command.trial, self._on_answer)
+        except GazeTeachError as error:
+            self._on_answer(False, str(error))
 
-    def _on_answer(self, answer: Any) -> None:
-        if message := answer.result().message:
+    def _on_answer(self, _: bool, message: str) -> None:
+        if message:
             self._console.print(message, style="yellow")
 
     def _on_event(self, message: Any) -> None:

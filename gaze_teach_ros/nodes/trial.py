@@ -214,8 +214,11 @@ class TrialNode(GraphNode):
         for look in self._watcher.looks(page):
             if check:
                 check.feed(look)
-            elif self._dwell and self._dwell.feed(look):
-                machine.dwelt(look.stamp_ns)
+            elif self._dwell and machine.awaits_marker:
+                if self._dwell.misses_marker(look):
+                    machine.marker_missed(time.time_ns())
+                if self._dwell.feed(look):
+                    machine.dwelt(look.stamp_ns)
         if check:
             self._advance(check, time.time_ns())
 

@@ -9,6 +9,8 @@ _NOTABLE_GAP_S = 0.25
 _NOTABLE_MISSING_SHARE = 0.05
 _NOTABLE_INVALID_SHARE = 0.3
 
+REDO_ADVICE = "CONSIDER A REDO"
+
 
 @dataclass(frozen=True)
 class StreamReport:
@@ -80,5 +82,5 @@ def summarise(reports: Sequence[StreamReport]) -> str:
         for report in reports
     ]
     longest_s = max((report.longest_gap_s for report in reports), default=0)
-    advice = f"CONSIDER A REDO: {', '.join(problems)}. " * bool(problems)
+    advice = f"{REDO_ADVICE}: {', '.join(problems)}. " * bool(problems)
     return f"{advice}{', '.join(rates)}; longest gap {longest_s * 1000:.0f} ms"

@@ -51,6 +51,7 @@ class Kind(Word):
     PAUSED = "paused"
 
 
+_ABOUT_THE_BLOCK = (Kind.FINISHED, Kind.PAUSED, Kind.CHECK_TARGET, Kind.GAZE_CHECKED)
 TIME_LIMIT = "time limit"  # the text of an END event that nobody asked for
 MARKER = "marker"  # a START event's text says who caused it: this, "pedal" or "operator"
 
@@ -76,3 +77,10 @@ class Event:
     prompt: str = ""
     bag: str = ""
     setup: str = ""
+
+    @property
+    def summary(self) -> str:
+        """For a log. Never the instruction, which has to vanish when the trial starts."""
+        in_trial = self.bag and self.trial and self.kind not in _ABOUT_THE_BLOCK
+        about = f"trial {self.trial}/{self.trial_count}: " if in_trial else ""
+        return about + ": ".join(filter(None, [self.kind.replace("_", " "), self.text]))

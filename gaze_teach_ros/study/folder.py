@@ -130,11 +130,10 @@ class StudyFolder:
         content = yaml_files.read_mapping(path) if path.exists() else {}
         return yaml_files.validate(_Appearances, content, path).root
 
-    def teach(self, name: str, appearance: Appearance) -> Path:
+    def teach(self, name: str, appearance: Appearance) -> None:
         taught = _Appearances(self.taught_appearances() | {name: appearance})
         content = taught.model_dump(mode="json", exclude_none=True)
         write_atomically(self._appearance_file, yaml_files.dump(content))
-        return self._appearance_file
 
 
 def _changed_settings(before: Study, after: Study) -> list[str]:

@@ -101,6 +101,10 @@ class BlockMachine:
         if self.awaits_marker and stamp_ns >= self._entered_ns:
             self._participant_step(stamp_ns, MARKER)
 
+    def marker_missed(self, stamp_ns: int) -> None:
+        cure = "uncover it, or start the trial with 'step'"
+        self._event(stamp_ns, Kind.REFUSED, text=f"the desk marker is not in the picture: {cure}")
+
     def tick(self, stamp_ns: int) -> None:
         limit_ns = self._entered_ns + round(self._study.time_limit_s * 1e9)
         if self.state == State.MEASURING and stamp_ns >= limit_ns:

@@ -13,6 +13,7 @@ from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.gaze.check import CheckSettings
 from gaze_teach_ros.gaze.dwell import DwellSettings
 from gaze_teach_ros.study.orders import SCHEMES
+from gaze_teach_ros.study.questionnaire import Questionnaire
 from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.yaml_files import Settings
 
@@ -61,11 +62,12 @@ class Trial(Settings):
 class Wording(Settings):
     """Everything that the participant reads."""
 
+    language: str = Field(default="en", pattern=r"^[A-Za-z]{2,3}([_-][A-Za-z0-9]{2,8})*$")
     trial: str = "{Target} -> {Destination}"
     calibration: Text = "Look at the centre of the calibration card."
     headset_calibration: Text = "Follow the dot in the headset with your eyes."
     check: Text = "The experimenter will show you a sheet with five markers."
-    check_target: Text = "Look at the red dot of marker {number}."
+    check_target: Text = "Look at red dot number {number}."
     practice: Text = "Practise for as long as you like."
     proficiency: Text = "Show the experimenter one pick-and-place."
     ready: Text = "Step on the pedal to see your instruction."
@@ -115,6 +117,7 @@ class Study(Settings):
     gaze_check: CheckSettings = CheckSettings()
     marker: DwellSettings = DwellSettings()
     wording: Wording = Wording()
+    questionnaire: Questionnaire = Questionnaire()
     appearance: dict[Name, Appearance]
 
     @field_validator("orders", mode="before")

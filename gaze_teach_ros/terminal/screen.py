@@ -22,17 +22,13 @@ _HINTS: dict[str, str] = {
     State.MEASURING: "pedal or e: end   g grasp   l release   y/f success/failure   r redo",
     State.REVIEW: "n finish the block   r redo   y/f success/failure   o note",
 }
-_ABOUT_THE_BLOCK = (Kind.FINISHED, Kind.PAUSED, Kind.CHECK_TARGET, Kind.GAZE_CHECKED)
 _STYLES = {Level.OK: "green", Level.WARN: "bold yellow", Level.ERROR: "bold white on red"}
 
 
 def log_line(event: Event) -> str:
-    """Never the instruction, which has to vanish when the trial starts."""
     if event.kind == Kind.OPENED:
         return f"{_block(event)}, {event.trial_count} trials"
-    in_trial = event.bag and event.kind not in _ABOUT_THE_BLOCK and event.trial
-    about = f"trial {event.trial}/{event.trial_count}: " if in_trial else ""
-    return _printable(about + ": ".join(filter(None, [event.kind.replace("_", " "), event.text])))
+    return _printable(event.summary)
 
 
 def panel(event: Event | None, health: Mapping[str, Health], keys: KeyReader) -> Panel:

@@ -1,16 +1,15 @@
 """A server for pages that show people's video and move arms, so it trusts as little as it can."""
 
-import errno
 import hmac
-import ipaddress
-import secrets
 import socket
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from pathlib import Path
 
 from aiohttp import web
 
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.web.address import PageAddress
 
 STATIC = Path(__file__).with_name("static")
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
@@ -41,32 +40,26 @@ class PageServer:
     """
 
     def __init__(self, host: str = "127.0.0.1", port: int = 0, token: str = "") -> None:
-        try:
-            self._address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
-        except ValueError:
-            raise GazeTeachError(f"{host!r} is no IP address: try 127.0.0.1 or 0.0.0.0") from None
-        self.port = port
-        self._token = "" if self._address.is_loopback else token or secrets.token_urlsafe(16)
+        self._address = PageAddress.of(host, port, token)
         self.app = web.Application(middlewares=[self._guard], client_max_size=2**20)
         self.app.router.add_static("/static", STATIC)
         self.app.on_response_prepare.append(_add_headers)
         self._runner = web.AppRunner(self.app, access_log=None, shutdown_timeout=0.2)
 
+    @property
+    def port(self) -> int:
+        return self._address.port
+
     def url(self, path: str = "/") -> str:
-        host = socket.gethostname() if self._address.is_unspecified else str(self._address)
-        query = f"?token={self._token}" if self._token else ""
-        return f"http://{f'[{host}]' if ':' in host else host}:{self.port}{path}{query}"
+        return self._address.url(path)
 
     async def start(self) -> None:
         await self._runner.setup()
         try:
-            await web.TCPSite(self._runner, str(self._address), self.port).start()
+            await web.TCPSite(self._runner, str(self._address.host), self.port).start()
         except OSError as error:
-            why = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
-            raise GazeTeachError(
-                f"cannot listen on {self._address}, port {self.port} ({why}): choose another --port"
-            ) from None
-        self.port = self._runner.addresses[0][1]
+            raise self._address.refusal(error) from None
+        self._address = replace(self._address, port=self._runner.addresses[0][1])
 
     async def close(self) -> None:
         await self._runner.cleanup()
@@ -77,7 +70,7 @@ class PageServer:
             raise web.HTTPForbidden(text="That host name is not this machine's.")
         if request.headers.get("Origin", f"http://{request.host}") != f"http://{request.host}":
             raise web.HTTPForbidden(text="Other sites may not use these pages.")
-        if self._token:
+        if self._address.token:
             self._require_token(request)
         try:
             return await handler(request)
@@ -92,18 +85,18 @@ class PageServer:
             return False
         own = socket.gethostname().lower()
         names = {*_LOOPBACK_NAMES, request.get_extra_info("sockname", [""])[0]}
-        return name in names or (bool(self._token) and name in (own, f"{own}.local"))
+        return name in names or (bool(self._address.token) and name in (own, f"{own}.local"))
 
     def _require_token(self, request: web.Request) -> None:
         cookie = f"gaze_teach_{self.port}"
         given = request.query.get("token") or request.cookies.get(cookie, "")
-        if not hmac.compare_digest(given.encode(errors="replace"), self._token.encode()):
+        if not hmac.compare_digest(given.encode(errors="replace"), self._address.token.encode()):
             raise web.HTTPUnauthorized(
                 text="Open the whole address that was printed, token and all."
             )
         if "token" in request.query:
             onward = web.HTTPFound("/" + request.path.lstrip("/\\"))
-            onward.set_cookie(cookie, self._token, httponly=True, samesite="Lax")
+            onward.set_cookie(cookie, self._address.token, httponly=True, samesite="Lax")
             raise onward
 
 

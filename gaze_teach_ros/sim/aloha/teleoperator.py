@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from gaze_teach_ros.control.arms import SIDES, Side
 from gaze_teach_ros.sim.aloha import reach
 from gaze_teach_ros.sim.aloha.history import History
@@ -26,7 +28,8 @@ class _ArmMotion(Motion):
 
     def effector(self, t_s: float) -> Array:
         side = SIDES[self.task.hand]
-        return reach.grip_of(side, self.history.at(t_s).arm(side).tolist())[:3] + ORIGIN_IN_ROOM
+        grip = reach.grip_of(side, self.history.at(t_s).arm(side).tolist())
+        return np.asarray(grip[:3] + ORIGIN_IN_ROOM)
 
     def pose(self, name: str, t_s: float) -> Pose:
         return object_pose(self.history.at(t_s), name)

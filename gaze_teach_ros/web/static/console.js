@@ -1,0 +1,108 @@
+// The operator's console: turns clicks and keys into actions. The server holds all state.
+import { byId } from "./elements.js";
+import { connect, post } from "./link.js";
+import { attach, revealScores, setTeaching, showPicture } from "./live_view.js";
+import { drawOffline, drawPanels, KEYS } from "./panels.js";
+
+// One button takes another's place, so a double click would otherwise do two steps.
+const LOCKOUT_MS = 500;
+const ABOUT_A_TRIAL = ["success", "failure", "redo", "skip", "note"];
+const dialog = byId("dialog");
+let view = null;
+let chosenTrial = 0;
+let refusalTimer;
+
+function onState(state) {
+  if (!view) revealScores(!state.blind);
+  view = state;
+  document.body.classList.remove("offline");
+  if (!view.actions.includes("teach")) setTeaching(false);
+  drawPanels(view, chosenTrial);
+}
+
+function onLost() {
+  document.body.classList.add("offline");
+  chosenTrial = 0;
+  drawOffline(view);
+}
+
+// Resolves to what was typed, or to null on a cancel.
+function ask(question, confirmation, typed) {
+  byId("question").textContent = question;
+  byId("confirm").textContent = confirmation;
+  byId("escape").hidden = !view.arms.state;
+  Object.assign(byId("answer"), { hidden: !typed, required: typed, value: "" });
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => resolve(dialog.returnValue === "yes" ? byId("answer").value : null);
+  });
+}
+
+// Resolves to the rest of the request, or to null if the operator thinks better of it.
+async function details(action) {
+  // The trial is settled now: the participant may have gone on by the time the reason is typed.
+  const trial = chosenTrial || (action === "skip" ? view.trial : view.last_trial);
+  const { given, asked } = view.form;
+  if (action === "engage" || action === "park") {
+    const answer = await ask("The arms will move. Are all hands clear?", "Hands are clear", false);
+    return answer === null ? null : { hands_clear: true };
+  }
+  if (action === "next" && view.state === "review" && given < asked) {
+    const question = `The participant has answered ${given} of ${asked} questions.`;
+    return (await ask(question, "Finish anyway", false)) === null ? null : {};
+  }
+  if (!ABOUT_A_TRIAL.includes(action) || (view.state === "proficiency" && action !== "note")) return {};
+  if (action === "success" || action === "failure") return { trial };
+  const question = action === "note" ? `Note${trial ? ` on trial ${trial}` : ""}` : `Why ${action} trial ${trial}?`;
+  const text = await ask(question, { note: "Save note", redo: "Redo it", skip: "Skip it" }[action], true);
+  return text === null ? null : { text, trial };
+}
+
+async function act(action) {
+  if (action === "teach") return setTeaching(true);
+  const { place } = view;
+  const rest = action === "stop" ? {} : await details(action);
+  if (!rest) return;
+  try {
+    await post("/console/action", { action, place, ...rest });
+    if (rest.trial) choose(0);
+  } catch (error) {
+    Object.assign(byId("refusal"), { hidden: false, textContent: `▲ Not done: ${error.message}` });
+    clearTimeout(refusalTimer);
+    refusalTimer = setTimeout(() => (byId("refusal").hidden = true), 6000);
+  }
+}
+
+function choose(trial) {
+  chosenTrial = trial;
+  drawPanels(view, chosenTrial);
+}
+
+function lockOut() {
+  byId("buttons").inert = true;
+  setTimeout(() => (byId("buttons").inert = false), LOCKOUT_MS);
+}
+
+document.addEventListener("click", ({ target, detail }) => {
+  const button = target.closest("[data-action], [data-trial]");
+  if (!button) return;
+  if (detail) button.blur(); // or the space bar would press it again
+  if (button.dataset.trial) return choose(chosenTrial === +button.dataset.trial ? 0 : +button.dataset.trial);
+  if (button.matches("#buttons .primary")) lockOut();
+  act(button.dataset.action);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && view?.arms.state) return act("stop");
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (dialog.open || event.target.matches("select")) return;
+  const key = event.key.toLowerCase();
+  if (key === "d") return revealScores();
+  const button = document.querySelector(`[data-action="${KEYS[key]}"]:enabled:not([inert] *)`);
+  if (button) event.preventDefault();
+  button?.click();
+});
+
+byId("cancel").onclick = () => dialog.close();
+connect("/console/live", { onOpen: attach, onState, onBinary: showPicture, onLost });

@@ -1,0 +1,107 @@
+// Draws the console's panels from the server's state.
+import { byId, fill, make } from "./elements.js";
+
+export const KEYS = {
+  c: "calibrate", v: "check", n: "next", t: "step", g: "grasp", l: "release", e: "end",
+  y: "success", f: "failure", r: "redo", k: "skip", o: "note", s: "teach", a: "engage", p: "park",
+};
+const SIGNS = { ok: "✓", warn: "▲", error: "✕" };
+const STATUSES = {
+  "to come": ["", "muted"], recording: ["●", ""], completed: ["✓", "good"], success: ["✓", "good"],
+  failure: ["✕", "poor"], timeout: ["▲", "poor"], "to redo": ["↻", "poor"], skipped: ["–", "muted"],
+};
+
+const say = (id, text) => {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+};
+
+export function drawPanels(view, chosenTrial) {
+  say("participant", view.participant);
+  say("study", view.study);
+  say("displays", view.displays ? "(open)" : "(not open)");
+  byId("simulated").hidden = !view.simulated;
+  byId("below").hidden = !view.has_gaze;
+  fill(byId("blocks"), view.blocks, blockPill);
+  fill(byId("gauges"), view.gauges, gauge);
+  fill(byId("object"), view.objects, (name) => make("option", {}, name));
+  fill(byId("log"), view.log, ({ ms, text }) =>
+    make("li", {}, make("time", {}, new Date(ms).toTimeString().slice(0, 8)), text));
+  drawStep(view);
+  drawTrials(view, chosenTrial);
+  byId("arms").hidden = !view.arms.state;
+  say("arm-state", `Arms: ${view.arms.state}`);
+  say("arm-message", view.arms.message);
+  for (const button of document.querySelectorAll("[data-action]:not(#buttons *)")) {
+    button.disabled = !view.actions.includes(button.dataset.action);
+  }
+  drawAlerts(view.participant, alertsOf(view));
+}
+
+export function drawOffline(view) {
+  const over = view?.state === "closed";
+  let alert = { level: "error", text: "No connection to the run. Look at its terminal." };
+  if (over) {
+    const text = view.more_blocks ? "Starting the next block…" : "The run is over. Everything is saved.";
+    alert = { level: "ok", text };
+  }
+  drawAlerts(view?.participant ?? "Console", [alert]);
+  fill(byId("buttons"), [], null);
+  for (const button of document.querySelectorAll("[data-action]")) button.disabled = true;
+}
+
+function blockPill({ number, device, instruction, status }) {
+  const label = status === "current" ? `Block ${number}: ${device}, ${instruction}` : `${number} ${device}`;
+  const properties = { className: status === "current" ? status : "", title: `${instruction}: ${status}` };
+  return make("li", properties, status === "done" ? `✓ ${label}` : label);
+}
+
+function gauge({ name, level, message, detail }) {
+  const text = [message, detail].filter(Boolean).join(" · ");
+  return make("li", { className: level, title: text },
+    make("strong", {}, `${SIGNS[level]} ${name}`), make("span", {}, text));
+}
+
+function drawStep({ step, state, prompt, form }) {
+  if (!step) return;
+  byId("step").className = `card ${state}`;
+  say("title", step.title);
+  const answers = form.asked ? ` Questionnaire: ${form.given} of ${form.asked} answered.` : "";
+  say("advice", step.advice + answers);
+  say("prompt", form.asked ? "" : prompt);
+  fill(byId("buttons"), step.buttons, ([action, label], index) => {
+    const key = Object.keys(KEYS).find((each) => KEYS[each] === action);
+    const button = make("button", { className: index ? "" : "primary" }, label, make("kbd", {}, key.toUpperCase()));
+    button.dataset.action = action;
+    return button;
+  });
+}
+
+function drawTrials({ trials, trial }, chosenTrial) {
+  say("chosen", chosenTrial ? `· the buttons mean trial ${chosenTrial}` : "");
+  const rows = trials.map((row, index) => ({ ...row, next: index + 1 === trial, chosen: index + 1 === chosenTrial }));
+  const changed = fill(byId("trials"), rows, ({ task, status, attempts, next, chosen }, index) => {
+    const [sign, className] = STATUSES[status];
+    const text = `${sign} ${status}${attempts > 1 ? `, attempt ${attempts}` : ""}`;
+    const button = make("button", { className: next ? "next" : "", ariaPressed: chosen },
+      make("span", { className: "muted" }, index + 1), make("span", {}, task), make("span", { className }, text));
+    button.dataset.trial = index + 1;
+    return make("li", {}, button);
+  });
+  if (changed && !chosenTrial) byId("trials").querySelector(".next")?.scrollIntoView({ block: "nearest" });
+}
+
+function alertsOf({ gauges, trouble, obstacle, arms }) {
+  const alerts = gauges.filter(({ level }) => level !== "ok")
+    .map(({ level, name, message }) => ({ level, text: `${name}: ${message}` }));
+  if (arms.state === "stopped") alerts.unshift({ level: "error", text: `The arms are stopped: ${arms.message}` });
+  if (trouble) alerts.push({ level: "warn", text: trouble });
+  if (obstacle) alerts.push({ level: "warn", text: `No trial can start: ${obstacle}` });
+  return alerts.sort((a, b) => (b.level === "error") - (a.level === "error"));
+}
+
+function drawAlerts(participant, alerts) {
+  fill(byId("alerts"), alerts, ({ level, text }) => make("li", { className: level }, `${SIGNS[level]} ${text}`));
+  const worst = alerts[0]?.level ?? "ok";
+  document.body.classList.toggle("error", worst === "error");
+  document.title = `${worst === "ok" ? "" : `${SIGNS[worst]} `}${participant} · Console`;
+}
