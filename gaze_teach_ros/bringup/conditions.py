@@ -8,7 +8,7 @@ from gaze_teach_ros.bringup.graph import Graph, Process
 from gaze_teach_ros.bringup.rig import Rig
 from gaze_teach_ros.bringup.sitting import Sitting
 from gaze_teach_ros.control.arms import follower, leader
-from gaze_teach_ros.devices.camera import CameraSettings
+from gaze_teach_ros.devices.camera import CameraSettings, source_variable
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.headset.settings import FRONT_CAMERA
 from gaze_teach_ros.study.protocol import Block, Device
@@ -28,6 +28,8 @@ def block_graph(sitting: Sitting, block: Block, held: contextlib.ExitStack) -> G
     else:
         rig = _with_tracker_address(sitting, device, rig)
         number, simulator = domain.claim(held, domain.ambient_domain()), []
+    private = {source_variable(name): each.source for name, each in rig.cameras.items()}
+    rig = Rig.model_validate(rig.public())
     sources = [*_gaze(sitting, device, rig), *_cameras(sitting, device, rig), *_arms(device, rig)]
     return Graph(
         [
@@ -37,7 +39,7 @@ def block_graph(sitting: Sitting, block: Block, held: contextlib.ExitStack) -> G
             *operator.processes(sitting, block, rig),
             *simulator,
         ],
-        domain.environment(number, rig.discovery == "subnet", request.sim),
+        domain.environment(number, rig.discovery == "subnet", request.sim) | private,
         sitting.notices(block),
     )
 
@@ -87,8 +89,9 @@ def _recorder(sitting: Sitting, device: Device, rig: Rig) -> Process:
         streams += [topics.SCENE, topics.GAZE, topics.DISTANCE]
         extras.append(topics.SCENE_INFO)
     if device.tracker == "vive":
-        extras += [topics.HEADSET_GAZE, topics.FRAME_SHOWN]
-    streams += map(topics.camera, _recorded_cameras(sitting, device, rig))
+        streams += [topics.HEADSET_GAZE, topics.FRAME_SHOWN]
+    if _cameras(sitting, device, rig):
+        streams += map(topics.camera, rig.cameras)
     streams += map(topics.joint_states, _leaders(device, rig))
     if _arms(device, rig):
         streams += [topics.joint_states(follower(side)) for side in rig.arms.sides]
@@ -108,42 +111,33 @@ def _gaze(sitting: Sitting, device: Device, rig: Rig) -> list[Process]:
         "snapshot_folder": sitting.participant_dir.resolve(),
     }
     return [
-        _tracker(device, rig),
+        _tracker(sitting, device, rig),
         Process("distance", "nodes.distance", distance | _looks(sitting, device)),
     ]
 
 
-def _tracker(device: Device, rig: Rig) -> Process:
+def _tracker(sitting: Sitting, device: Device, rig: Rig) -> Process:
     if device.tracker == "glasses":
         return Process("glasses", f"nodes.{rig.glasses.model}", rig.glasses.model_dump())
     parameters = rig.headset.model_dump() | {"shows": device.view}
-    for camera in _relayed_cameras(device, rig).values():
-        if camera.topic:  # by ROS's convention, its focal length is published beside it
-            stream = camera.topic.removesuffix("/compressed").rpartition("/")[0]
-            parameters["info_topic"] = f"{stream}/camera_info"
-    return Process("headset", "nodes.vive", parameters)
-
-
-def _cameras(sitting: Sitting, device: Device, rig: Rig) -> list[Process]:
-    cameras = _recorded_cameras(sitting, device, rig) | _relayed_cameras(device, rig)
-    return [Process("cameras", "nodes.cameras", {"cameras": cameras})] if cameras else []
-
-
-def _recorded_cameras(sitting: Sitting, device: Device, rig: Rig) -> dict[str, CameraSettings]:
-    wanted = device.embodiment == "leader_follower" or not sitting.request.glasses
-    return rig.cameras if wanted else {}
-
-
-def _relayed_cameras(device: Device, rig: Rig) -> dict[str, CameraSettings]:
-    name = rig.headset.view(device.view).camera
-    if device.tracker != "vive" or name == FRONT_CAMERA:
-        return {}
-    if name not in rig.cameras:
+    if (name := rig.headset.view(device.view).camera) == FRONT_CAMERA:
+        return Process("headset", "nodes.vive", parameters)
+    if not (camera := rig.cameras.get(name)):
         raise GazeTeachError(
             f"the rig has no camera {name!r}: add it to cameras, or set headset.{device.view}."
             f"camera to one of {', '.join([*rig.cameras, FRONT_CAMERA])}"
         )
-    return {name: rig.cameras[name]}
+    if camera.topic:  # by ROS's convention, its focal length is published beside it
+        stream = camera.topic.removesuffix("/compressed").rpartition("/")[0]
+        parameters["info_topic"] = f"{stream}/camera_info"
+    elif _cameras(sitting, device, rig):  # a device opens only once
+        camera = CameraSettings(topic=topics.camera(name))
+    return Process("headset", "nodes.vive", parameters | {"camera": camera})
+
+
+def _cameras(sitting: Sitting, device: Device, rig: Rig) -> list[Process]:
+    wanted = rig.cameras and (device.embodiment == "leader_follower" or not sitting.request.glasses)
+    return [Process("cameras", "nodes.cameras", {"cameras": rig.cameras})] if wanted else []
 
 
 def _arms(device: Device, rig: Rig) -> list[Process]:

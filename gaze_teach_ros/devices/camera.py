@@ -43,6 +43,11 @@ class CameraSettings(Settings):
         return re.sub(r"(?<=://).*@|\?.*", "", self.source) if "://" in self.source else self.source
 
 
+def source_variable(name: str) -> str:
+    """The environment variable for a source with a password: anyone can read a command line."""
+    return f"GAZE_TEACH_CAMERA_{name}"
+
+
 class Camera:
     """`run` reads until stopped, through any number of drop-outs."""
 

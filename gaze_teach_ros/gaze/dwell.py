@@ -8,6 +8,7 @@ from gaze_teach_ros.gaze.looks import Look
 from gaze_teach_ros.yaml_files import Settings
 
 _MAX_LAPSE_NS = 100 * 10**6  # a few stray or lost samples; less than a blink or a glance away
+_MAX_UNSEEN_NS = 2 * 10**9
 
 
 class DwellSettings(Settings):
@@ -21,6 +22,16 @@ class Dwell:
         self._settings = settings
         self._earliest_ns = instructed_ns + round(settings.listen_s * 1e9)
         self._first_ns = self._last_ns = -(2**62)
+        self._seen_ns: int | None = self._earliest_ns
+
+    def misses_marker(self, look: Look) -> bool:
+        """True once, when the marker has been out of the picture for some time."""
+        if look.in_view:
+            self._seen_ns = max(look.stamp_ns, self._earliest_ns)
+        elif self._seen_ns is not None and look.stamp_ns - self._seen_ns > _MAX_UNSEEN_NS:
+            self._seen_ns = None
+            return True
+        return False
 
     def feed(self, look: Look) -> bool:
         """True for the sample that completes a dwell. The next one then starts afresh."""

@@ -1,7 +1,9 @@
 """Publishes each of the rig's cameras as JPEG, from a device or from another driver's topic."""
 
 import functools
+import os
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import cv2
@@ -9,7 +11,7 @@ import numpy as np
 from rclpy.qos import QoSProfile
 
 from gaze_teach_ros import topics
-from gaze_teach_ros.devices.camera import Camera, CameraSettings
+from gaze_teach_ros.devices.camera import Camera, CameraSettings, source_variable
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.health import Health, StreamMeter
 from gaze_teach_ros.nodes.base import GraphNode, message_type, run
@@ -34,13 +36,19 @@ class CameraParameters(Settings):
     cameras: dict[str, CameraSettings]
 
 
-class CamerasNode(GraphNode):
-    def __init__(self) -> None:
-        super().__init__("cameras")
-        self._settings = self.read_settings(CameraParameters).cameras
-        self._outputs = {name: self.publisher(topics.camera(name)) for name in self._settings}
+class CameraFeeds:
+    """Gives `on_frame` each camera's name, capture time and JPEG. `depth` frames may wait."""
+
+    def __init__(
+        self,
+        node: GraphNode,
+        cameras: dict[str, CameraSettings],
+        on_frame: Callable[[str, int, bytes], None],
+        depth: int,
+    ) -> None:
+        self._node, self._settings, self._on_frame, self._depth = node, cameras, on_frame, depth
         self._meters = {name: StreamMeter(name) for name in self._settings}
-        self._devices = {name: Camera(each) for name, each in self._settings.items() if each.source}
+        self._devices = {name: _open(name, each) for name, each in cameras.items() if each.source}
         self._awaited = {name: each.topic for name, each in self._settings.items() if each.topic}
         self._stop = threading.Event()
         self._readers = [
@@ -53,8 +61,8 @@ class CamerasNode(GraphNode):
         ]
         for reader in self._readers:
             reader.start()
-        self.create_timer(0.25, self._subscribe_to_what_has_appeared)
-        self.report_health(self._health)
+        node.create_timer(0.25, self._subscribe_to_what_has_appeared)
+        node.report_health(self._health)
 
     def close(self) -> None:
         self._stop.set()
@@ -64,12 +72,12 @@ class CamerasNode(GraphNode):
     def _subscribe_to_what_has_appeared(self) -> None:
         """As reliably as its publisher allows: best effort loses raw images even on one machine."""
         for name, topic in list(self._awaited.items()):
-            for found in self.get_publishers_info_by_topic(topic)[:1]:
+            for found in self._node.get_publishers_info_by_topic(topic)[:1]:
                 if found.topic_type not in _IMAGE_TYPES:
                     raise GazeTeachError(f"{topic} carries {found.topic_type}, not images")
-                qos = QoSProfile(depth=10, reliability=found.qos_profile.reliability)
+                qos = QoSProfile(depth=self._depth, reliability=found.qos_profile.reliability)
                 receive = functools.partial(self._on_image, name)
-                self.create_subscription(message_type(found.topic_type), topic, receive, qos)
+                self._node.create_subscription(message_type(found.topic_type), topic, receive, qos)
                 del self._awaited[name]
 
     def _on_image(self, name: str, image: Any) -> None:
@@ -82,7 +90,7 @@ class CamerasNode(GraphNode):
             self._publish(name, stamp_ns(image), encode_jpeg(bgr, quality))
 
     def _publish(self, name: str, capture_ns: int, jpeg: bytes) -> None:
-        self._outputs[name].publish(jpeg_message(capture_ns, name, jpeg))
+        self._on_frame(name, capture_ns, jpeg)
         self._meters[name].add(capture_ns)
 
     def _health(self) -> list[Health]:
@@ -94,6 +102,25 @@ class CamerasNode(GraphNode):
             )
             for name, meter in self._meters.items()
         ]
+
+
+class CamerasNode(GraphNode):
+    def __init__(self) -> None:
+        super().__init__("cameras")
+        cameras = self.read_settings(CameraParameters).cameras
+        self._outputs = {name: self.publisher(topics.camera(name)) for name in cameras}
+        self._feeds = CameraFeeds(self, cameras, self._publish, depth=10)
+
+    def close(self) -> None:
+        self._feeds.close()
+
+    def _publish(self, name: str, capture_ns: int, jpeg: bytes) -> None:
+        self._outputs[name].publish(jpeg_message(capture_ns, name, jpeg))
+
+
+def _open(name: str, settings: CameraSettings) -> Camera:
+    source = os.environ.get(source_variable(name), settings.source)
+    return Camera(settings.model_copy(update={"source": source}))
 
 
 def _to_bgr(image: Any) -> Any:

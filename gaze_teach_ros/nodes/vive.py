@@ -2,23 +2,26 @@
 
 from typing import Any
 
-from rclpy.qos import QoSProfile, qos_profile_sensor_data
-from sensor_msgs.msg import CameraInfo, CompressedImage
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import CameraInfo
 
 from gaze_teach_ros import topics
+from gaze_teach_ros.devices.camera import CameraSettings
 from gaze_teach_ros.headset.geometry import field_of_view_deg
 from gaze_teach_ros.headset.relay import Relay
-from gaze_teach_ros.headset.settings import FRONT_CAMERA, HeadsetSettings
+from gaze_teach_ros.headset.settings import HeadsetSettings
 from gaze_teach_ros.headset.timeline import HeadsetSample, Shown
 from gaze_teach_ros.msg import EyeRay, FrameShown, HeadsetGaze
 from gaze_teach_ros.nodes.base import run
-from gaze_teach_ros.nodes.convert import header, stamp_ns
+from gaze_teach_ros.nodes.cameras import CameraFeeds
+from gaze_teach_ros.nodes.convert import header
 from gaze_teach_ros.nodes.tracker import TrackerNode
 from gaze_teach_ros.study.events import State
 
 
 class ViveParameters(HeadsetSettings):
     shows: str = "ego"  # or top_down
+    camera: CameraSettings | None = None  # unless it is the headset's own
     info_topic: str = ""  # where the camera's driver gives its focal length
 
 
@@ -30,11 +33,9 @@ class ViveNode(TrackerNode):
         self._rays = self.publisher(topics.HEADSET_GAZE)
         self._shown = self.publisher(topics.FRAME_SHOWN)
         relay = self._relay = Relay(settings, view, self._on_sample, self._on_shown)
-        if view.camera != FRONT_CAMERA:
-            newest_only = QoSProfile(depth=1)
-            self.create_subscription(
-                CompressedImage, topics.camera(view.camera), self._on_image, newest_only
-            )
+        # Read here, since a hop through the cameras node would add to the wearer's delay.
+        cameras = {view.camera: settings.camera} if settings.camera else {}
+        self._feeds = CameraFeeds(self, cameras, lambda _, *frame: relay.offer(*frame), depth=1)
         if settings.info_topic and view.fov_deg is None:
             self.create_subscription(
                 CameraInfo, settings.info_topic, self._on_info, qos_profile_sensor_data
@@ -45,10 +46,8 @@ class ViveNode(TrackerNode):
         self.create_timer(0.25, relay.check)
 
     def close(self) -> None:
+        self._feeds.close()
         self._relay.close()
-
-    def _on_image(self, image: Any) -> None:
-        self._relay.offer(stamp_ns(image), image.data.tobytes())
 
     def _on_info(self, info: Any) -> None:
         if info.width and (focal_px := float(info.k[0])) > 0:

@@ -34,8 +34,7 @@ class Watcher:
         """What has come since the last call. Only its newest frame is searched."""
         if page != self._page:
             self._page, self._finder = page, LookFinder()
-        for drain in self._drains:
-            drain()
+        self._drain()
         if page and self._newest:
             image = self._newest.pop()
             if sighting := targets.find(page, stamp_ns(image), memoryview(image.data)):
@@ -44,11 +43,16 @@ class Watcher:
 
     def relay_latency_ms(self, start_ns: int, end_ns: int) -> dict[str, float] | None:
         """From camera to display, over the frames shown between those times."""
+        self._drain()
         shown_ms = [ms for ns, ms in self._latencies_ms if start_ns <= ns <= end_ns]
         if not shown_ms:
             return None
         median, p99 = np.percentile(shown_ms, [50, 99]).round(1).tolist()
         return {"median": median, "p99": p99}
+
+    def _drain(self) -> None:
+        for drain in self._drains:
+            drain()
 
     def _on_shown(self, shown: Any) -> None:
         self._fov_deg = field_of_view_deg(shown.overlay_width_m, shown.overlay_distance_m)

@@ -110,6 +110,12 @@ def test_a_dwell_takes_half_a_second_on_the_marker(spells, start_ms):
     assert next((look.stamp_ns // MS for look in looks if dwell.feed(look)), None) == start_ms
 
 
+def test_a_hidden_desk_marker_is_reported_once_each_time():
+    dwell = Dwell(DwellSettings(), 0)
+    looks = [Look(s * 10**9, True, frozenset([""] * (s == 10)), {}) for s in range(20)]
+    assert [s for s, look in enumerate(looks) if dwell.misses_marker(look)] == [6, 13]
+
+
 def test_the_printed_dots_are_found_in_a_slanted_photograph(tmp_path):
     assert gaze_teach("markers", tmp_path).returncode == 0
     for name, page in (("gaze_check", targets.SHEET), ("desk_marker", targets.DESK)):

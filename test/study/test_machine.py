@@ -62,7 +62,7 @@ def test_a_poor_gaze_check_asks_for_calibration_and_a_good_one_for_practice():
     with pytest.raises(RefusedError, match="calibration state"):
         block.do("check")
     block.machine.calibrated(block.now(), "")
-    assert block.do("check").prompt == "Look at the red dot of marker 1."
+    assert block.do("check").prompt == "Look at red dot number 1."
     with pytest.raises(RefusedError, match="running"):
         block.do("check")
     block.machine.checked(block.now(), CheckResult(3.2, 0.3, 0.02, False))

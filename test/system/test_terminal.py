@@ -55,7 +55,7 @@ def test_a_trial_by_keys_alone(tmp_path, own_domain):
         try:
             until(lambda: b"calibration card" in screen)
             press("c", "five markers")
-            press("v", "red dot of marker 1")
+            press("v", "red dot number 1")
             press("n", "Practise for as long")
             press("n", "y passed")
             press("y", "Step on the pedal")

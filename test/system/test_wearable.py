@@ -33,6 +33,14 @@ def run_sim(out, *more):
     return start("run", "wearable", "--sim", "--out", out, *more)
 
 
+@pytest.fixture
+def unchecked(tmp_path_factory):
+    """The options for a study with no gaze check, which gets to its trials sooner."""
+    path = tmp_path_factory.mktemp("protocol") / "unchecked.yaml"
+    path.write_text("{extends: embodiment, name: unchecked, gaze_check: {required: false}}")
+    return "--study", path
+
+
 @pytest.fixture(scope="module")
 def block(tmp_path_factory):
     out = tmp_path_factory.mktemp("study")
@@ -85,6 +93,19 @@ def test_live_points_agree_with_the_simulators_truth(block):
     assert np.mean(np.array(errors_px) < 0.02 * 960) > 0.95
 
 
+def test_the_gaze_check_finds_the_simulated_trackers_own_error(block):
+    wearer = Wearer(simulated_seed("SIM01", 1, 0))
+    errors_px = [
+        np.subtract((960 * reading.x, 540 * reading.y), wearer.truth(t_s, 960, 540).gaze)
+        for t_s in np.arange(0, 20, 0.02)
+        if (reading := wearer.gaze(t_s))
+    ]
+    bias_deg = math.degrees(math.hypot(*np.mean(errors_px, axis=0)) / (917 / 2))
+    (check,) = (e["check"] for e in journal(block[0] / "SIM01") if e["kind"] == "gaze_checked")
+    assert check["accuracy_deg"] == pytest.approx(bias_deg, abs=0.15)
+    assert check["passed"]
+
+
 def test_each_bag_says_what_it_ran_with(block):
     events = read_with_mcap(bag_of(block[0], 3))["/trial/event"]
     (started,) = (event for _, event in events if event.kind == "start")
@@ -131,8 +152,8 @@ def test_a_truncated_video_gets_one_line(block, tmp_path):
     assert "scenevideo.mp4 is cut short" in one_line(result)
 
 
-def test_after_kill_9_the_bag_recovers_and_the_study_resumes_at_that_trial(tmp_path):
-    with run_sim(tmp_path) as run:
+def test_after_kill_9_the_bag_recovers_and_the_study_resumes_at_that_trial(tmp_path, unchecked):
+    with run_sim(tmp_path, *unchecked) as run:
         run.expect("trial 1/8: start")
         with Probe(run.domain()) as probe:
             frames = probe.listen(CompressedImage, "/scene/image/compressed")
@@ -154,8 +175,8 @@ def test_after_kill_9_the_bag_recovers_and_the_study_resumes_at_that_trial(tmp_p
 
 
 @pytest.mark.parametrize("blow", ["ctrl-c", "dead node", "dead launcher"])
-def test_a_stop_mid_trial_closes_the_bag_and_leaves_no_process(tmp_path, blow):
-    with run_sim(tmp_path) as run:
+def test_a_stop_mid_trial_closes_the_bag_and_leaves_no_process(tmp_path, blow, unchecked):
+    with run_sim(tmp_path, *unchecked) as run:
         run.expect("trial 1/8: start")
         until(bag_of(tmp_path, 1).exists)
         glasses = run.node("nodes.glasses3")
@@ -171,7 +192,7 @@ def test_a_stop_mid_trial_closes_the_bag_and_leaves_no_process(tmp_path, blow):
     assert journal(tmp_path / "SIM01")[-1]["kind"] == "interrupted"
 
 
-def test_a_full_disk_stops_the_trial_and_harms_no_earlier_one(tmp_path):
+def test_a_full_disk_stops_the_trial_and_harms_no_earlier_one(tmp_path, unchecked):
     disk, rig = tmp_path / "disk", tmp_path / "rig.yaml"
     disk.mkdir()
     rig.write_text("recorder: {min_free_mb: 32}\nglasses: {backup: false}")
@@ -186,7 +207,7 @@ def test_a_full_disk_stops_the_trial_and_harms_no_earlier_one(tmp_path):
     if subprocess.run([*mount, "true"], capture_output=True).returncode:
         pytest.skip("this user may not mount a small disk")
     command = [*GAZE_TEACH, "run", "wearable", "--sim", "--out", disk, "--rig", rig]
-    with Running([*mount, *command]) as run:
+    with Running([*mount, *command, *unchecked]) as run:
         run.expect("trial 2/8: start")
         inside = tmp_path / f"/proc/{run.process.pid}/root{disk}"
         before = (bag_of(inside, 1) / f"{bag_of(inside, 1).name}_0.mcap").read_bytes()

@@ -11,7 +11,7 @@ from gaze_teach_ros.gaze.targets import DESK, SHEET, Page
 from gaze_teach_ros.sim.wearer.geometry import Array, Pose
 from gaze_teach_ros.sim.wearer.world import geom
 
-DESK_MARKER = np.array([0.0, 0.105, 0.002])
+DESK_MARKER = np.array([0.0, 0.085, 0.002])
 _SHEET_AHEAD_M = 0.4
 _CELLS = 6
 
