@@ -3,10 +3,10 @@
 import difflib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from gaze_teach_ros.errors import GazeTeachError
 
@@ -22,6 +22,14 @@ class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
     )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _choice_in_any_spelling(cls, typed: Any, info: ValidationInfo) -> Any:
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(typed, str) and get_origin(kind) is Literal:
+            return {_bare(str(name)): name for name in get_args(kind)}.get(_bare(typed), typed)
+        return typed
 
 
 class _Loader(yaml.SafeLoader):
@@ -102,14 +110,14 @@ def _nearest_key(model: type[BaseModel], typed: str) -> str:
 
 def choose(typed: str, known: Iterable[str], what: str) -> str:
     """The known name that `typed` spells, whatever its letter case and word separators."""
-
-    def bare(name: str) -> str:
-        return name.strip().casefold().replace("-", "_").replace(" ", "_")
-
-    names = {bare(name): name for name in known}
-    if bare(typed) not in names:
+    names = {_bare(name): name for name in known}
+    if _bare(typed) not in names:
         raise GazeTeachError(f"unknown {what} {typed!r}: choose from {', '.join(names.values())}")
-    return names[bare(typed)]
+    return names[_bare(typed)]
+
+
+def _bare(name: str) -> str:
+    return name.strip().casefold().replace("-", "_").replace(" ", "_")
 
 
 def dump(content: object) -> str:

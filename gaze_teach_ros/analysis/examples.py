@@ -1,5 +1,6 @@
 """One typical trial on each device, frame by frame: the paper's Figures 7 to 10."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,7 +74,7 @@ def example_figure(examples: Sequence[Example], images: bool, marks: Sequence[st
         view = _view(annotation, frames)
         for axes, frame, stamp_ns in zip(panels, frames, stamps_ns, strict=True):
             _draw_frame(axes, annotation, frame, pictures.get(stamp_ns), view)
-        panels[0].set_ylabel(title(example.device), size=7.5)
+        panels[0].set_ylabel(textwrap.fill(title(example.device), 16), size=7.5)
         panels[0].set_xlabel(example.label, size=6, color=MUTED, loc="left", labelpad=2)
         _draw_distances(chart, annotation, frames)
     headings = [f"{phase.capitalize()}, {moment}" for phase in PHASES for moment in _MOMENTS]

@@ -19,12 +19,16 @@ from gaze_teach_ros.analysis.plotting import INK, MUTED, colour_of, new_figure
 from gaze_teach_ros.study.workload_answers import SCALES
 
 _FEWEST_FOR_BOX = 4  # quartiles of fewer say nothing
+_CHARACTERS_ACROSS = 124  # a figure's width, in labels' letters
 
 
 def score_figure(scores: pd.DataFrame, devices: Sequence[str], marks: Sequence[str]) -> Figure:
     """A row for each instruction and a column for each phase; a dot for each participant."""
     levels, most = levels_of(scores["instruction"]), int(scores["planned"].max())
-    figure = new_figure(0.45 + 1.85 * len(levels), marks)
+    names = [title(device) for device in devices]
+    longest = max(map(len, names))
+    crowded = longest * len(names) > _CHARACTERS_ACROSS / len(PHASES)
+    figure = new_figure(0.45 + 1.85 * len(levels) + 0.05 * longest * crowded, marks)
     grid = figure.subplots(len(levels), len(PHASES), sharey=True, squeeze=False)
     for letter, level, row in zip(string.ascii_lowercase, levels, grid, strict=False):
         row[0].set_title(f"({letter}) {instruction_title(level)}", loc="left")
@@ -39,11 +43,8 @@ def score_figure(scores: pd.DataFrame, devices: Sequence[str], marks: Sequence[s
                 across = place + _side_by_side(values / most, 0.62)
                 axes.scatter(across, values, 11, fills, edgecolors=colour, lw=0.7, zorder=3)
             axes.set_title(phase.capitalize(), loc="right", color=MUTED)
-            names = [title(device) for device in devices]
-            if sum(map(len, names)) > 40:
-                axes.set_xticks(range(len(names)), names, rotation=30, ha="right")
-            else:
-                axes.set_xticks(range(len(names)), names, size=7)
+            axes.set_xticks(range(len(names)), names, size=7, rotation=90 * crowded)
+            axes.tick_params(labelbottom=not crowded or level == levels[-1])
             axes.set(xlim=(-0.55, len(devices) - 0.45), ylim=(-0.06 * most, 1.06 * most))
             axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
             axes.grid(axis="y")
@@ -73,7 +74,9 @@ def scales_figure(answers: pd.DataFrame, devices: Sequence[str], marks: Sequence
         axes.grid(axis="y")
     colours = [colour_of(device, devices) for device in rated]
     patches = [Patch(facecolor=to_rgba(colour, 0.35), edgecolor=colour) for colour in colours]
-    figure.legend(patches, list(map(title, rated)), loc="outside lower center", ncols=6)
+    names = [title(device) for device in rated]
+    columns = _CHARACTERS_ACROSS // (max(map(len, names)) + 10)
+    figure.legend(patches, names, loc="outside lower center", ncols=columns)
     return figure
 
 

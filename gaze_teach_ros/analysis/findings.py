@@ -38,6 +38,8 @@ def _gaze(results: Results, phase: str, tests: PhaseTests) -> Iterator[str]:
         return
     yield from _means(tests.design)
     yield from _verdicts([(each.effect, each.p, each.eta2) for each in tests.effects])
+    if 2 / 2 ** len(tests.design.participants) >= ALPHA:
+        yield "With so few participants, no step between two levels can be significant."
     for effect in tests.effects:
         if len({p < ALPHA for p in (effect.p, effect.p_lowest, effect.p_highest)}) > 1:
             yield f"The result for {_name(effect.effect)} turns on the undetermined phases."
@@ -66,10 +68,11 @@ def _means(design: Design) -> Iterator[str]:
 
 def _verdicts(effects: Sequence[tuple[str, float, float]]) -> Iterator[str]:
     """Each effect is a name, its p and its eta squared."""
-    groups: dict[str, list[str]] = {"Significant": [], "Not significant": [], "Not testable": []}
+    untestable = "No variance within orders to test against"
+    groups: dict[str, list[str]] = {"Significant": [], "Not significant": [], untestable: []}
     for name, p, eta2 in effects:
         if math.isnan(p):
-            groups["Not testable"].append(_name(name))
+            groups[untestable].append(_name(name))
         elif p < ALPHA:
             groups["Significant"].append(f"{_name(name)} ({_p(p)}, η² = {eta2:.2f})")
         else:

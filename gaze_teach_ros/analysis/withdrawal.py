@@ -30,7 +30,7 @@ class Withdrawal:
     backups: list[str]  # recordings on the glasses' SD card
     checkpoints: list[Path]  # trained on them
     unlabelled: list[Path]  # checkpoints that do not say whom they were trained on
-    linked: list[Path]  # where links in their folders lead
+    elsewhere: list[Path]  # where their links lead, and their id's folder in a study inside this
 
 
 def plan_withdrawal(folder: StudyFolder, typed: str, searched: Sequence[Path]) -> Withdrawal:
@@ -39,9 +39,12 @@ def plan_withdrawal(folder: StudyFolder, typed: str, searched: Sequence[Path]) -
     home = folder.participant_dir(typed)
     if home.is_dir() and not _holds_a_participant(home):
         raise GazeTeachError(f"{home} is no participant's folder, and is kept: check the id")
-    folders = [*_namesakes(folder.path, home), *[home] * home.is_dir()]
+    namesakes = list(_namesakes(folder.path, home))
+    # A pilot study that is kept in this one has a P01 of its own.
+    doubtful = [path for path in namesakes if StudyFolder(path.parent).frozen()]
+    folders = [path for path in (*namesakes, home) if path.is_dir() and path not in doubtful]
     trained_on = {path: _trained_on(path) for path in _checkpoints([folder.path, *searched])}
-    links = (path for each in folders for path in each.rglob("*") if path.is_symlink())
+    linked = (path.resolve() for each in folders for path in each.rglob("*") if path.is_symlink())
     plan = Withdrawal(
         participant=home.name,
         folders=folders,
@@ -49,7 +52,7 @@ def plan_withdrawal(folder: StudyFolder, typed: str, searched: Sequence[Path]) -
         backups=_backups(folder, home),
         checkpoints=[p for p, ids in trained_on.items() if ids and home.name.lower() in ids],
         unlabelled=[path for path, ids in trained_on.items() if ids is None],
-        linked=[p for p in map(Path.resolve, links) if not p.is_relative_to(home.resolve())],
+        elsewhere=doubtful + [path for path in linked if not path.is_relative_to(home.resolve())],
     )
     if not (plan.folders or plan.reports or plan.checkpoints):
         others = sorted(path.parent.name for path in folder.path.glob(f"*/{_JOURNAL_NAME}"))

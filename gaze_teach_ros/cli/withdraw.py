@@ -34,7 +34,7 @@ def withdraw(
     _list("Yours to delete from the Glasses 3's SD card, unless backups were off:", plan.backups)
     _list(f"Yours to retrain or delete, with their exports (trained on {name}):", plan.checkpoints)
     _list("Yours to check (they do not say whom they were trained on):", plan.unlabelled)
-    _list(f"Yours to check (links in {name}'s folder lead there):", plan.linked)
+    _list(f"Yours to check (they may hold more of {name}'s data):", plan.elsewhere)
     if not plan.checkpoints:
         print(f"No checkpoint under {', '.join(map(str, [study, *searched]))} names {name}.")
     if not (plan.folders or plan.reports):

@@ -138,6 +138,27 @@ def test_an_unfinished_participant_is_named_and_left_out_of_the_tests_only(tmp_p
     assert len(results.scores) == 18
 
 
+@given(st.integers(0, 2**32 - 1))
+@settings(max_examples=8)
+def test_a_study_stopped_anywhere_counts_what_was_done(tmp_path_factory, seed):
+    rng, folder = np.random.default_rng(seed), new_study(tmp_path_factory.mktemp("part"), trials=2)
+    done = ""
+    for person in range(rng.integers(1, 4)):
+        for block in range(1, rng.integers(2, 6)):
+            visit = Visit(folder, f"P{person}", block)
+            for _ in range(rng.choice([0, 1, 2, 2, 2, 2])):
+                done += "".join(rng.choice(list("cceu"), 2))
+                visit.trial(done[-2:])
+            visit.rate(*rng.integers(0, 101, rng.choice([0, 3, 6, 6, 6])).tolist())
+    results = analysed(folder)
+    counts = results.scores[["cue", "effector", "undetermined"]].sum()
+    assert list(counts) == [done.count(letter) for letter in "ceu"]
+    assert "nan" not in str(findings(results))
+    for tests in results.tests.values():
+        named = [*tests.design.participants, *tests.design.incomplete]
+        assert sorted(named) == results.participants or not tests.effects
+
+
 def test_data_quality_comes_from_the_journal(tmp_path):
     folder = new_study(tmp_path, trials=2)
     visit = Visit(folder, "P01", 2, accuracy_deg=3.5)

@@ -85,6 +85,13 @@ def test_backups_and_checkpoints_are_named_and_kept(folder, tmp_path, tmp_path_f
     assert "both.safetensors" in withdraw(folder, "P02")  # it can be asked again
 
 
+def test_the_same_id_in_a_study_inside_this_one_is_named_and_kept(folder):
+    bag = Visit(new_study(folder.path / "pilot"), "P02", 1).trial("cc", video=True)
+    assert f"more of P02's data):\n  {bag.parent}" in withdraw(folder, "P02", "--yes")
+    assert bag.exists()
+    assert not (folder.path / "P02").exists()
+
+
 def test_it_asks_first(folder):
     before = contents(folder.path)
     with pytest.raises(GazeTeachError, match="nothing was deleted: give --yes"):
@@ -128,7 +135,7 @@ def test_a_moved_folder_with_a_damaged_journal_goes_but_what_it_links_to_stays(f
     kept = contents(folder.path / "P01")
     printed = withdraw(folder, "P02", "--yes")
     assert '"P02 block"' in printed
-    assert f"lead there):\n  {folder.path / 'P01'}" in printed
+    assert f"more of P02's data):\n  {folder.path / 'P01'}" in printed
     assert not home.is_symlink()
     assert not (tmp_path / "disk").exists()
     assert contents(folder.path / "P01") == kept
