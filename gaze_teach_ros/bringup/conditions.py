@@ -120,13 +120,9 @@ def _tracker(sitting: Sitting, device: Device, rig: Rig) -> Process:
     if device.tracker == "glasses":
         return Process("glasses", f"nodes.{rig.glasses.model}", rig.glasses.model_dump())
     parameters = rig.headset.model_dump() | {"shows": device.view}
-    if (name := rig.headset.view(device.view).camera) == FRONT_CAMERA:
+    if not (relayed := relayed_cameras(device, rig)):
         return Process("headset", "nodes.vive", parameters)
-    if not (camera := rig.cameras.get(name)):
-        raise GazeTeachError(
-            f"the rig has no camera {name!r}: add it to cameras, or set headset.{device.view}."
-            f"camera to one of {', '.join([*rig.cameras, FRONT_CAMERA])}"
-        )
+    ((name, camera),) = relayed.items()
     if camera.topic:  # by ROS's convention, its focal length is published beside it
         stream = camera.topic.removesuffix("/compressed").rpartition("/")[0]
         parameters["info_topic"] = f"{stream}/camera_info"
@@ -135,8 +131,23 @@ def _tracker(sitting: Sitting, device: Device, rig: Rig) -> Process:
     return Process("headset", "nodes.vive", parameters | {"camera": camera})
 
 
+def relayed_cameras(device: Device, rig: Rig) -> dict[str, CameraSettings]:
+    if device.tracker != "vive" or (name := rig.headset.view(device.view).camera) == FRONT_CAMERA:
+        return {}
+    if name not in rig.cameras:
+        raise GazeTeachError(
+            f"the rig has no camera {name!r}: add it to cameras, or set headset.{device.view}."
+            f"camera to one of {', '.join([*rig.cameras, FRONT_CAMERA])}"
+        )
+    return {name: rig.cameras[name]}
+
+
+def recorded_cameras(device: Device, rig: Rig, glasses: bool) -> dict[str, CameraSettings]:
+    return rig.cameras if device.embodiment == "leader_follower" or not glasses else {}
+
+
 def _cameras(sitting: Sitting, device: Device, rig: Rig) -> list[Process]:
-    wanted = rig.cameras and (device.embodiment == "leader_follower" or not sitting.request.glasses)
+    wanted = recorded_cameras(device, rig, sitting.request.glasses)
     return [Process("cameras", "nodes.cameras", {"cameras": rig.cameras})] if wanted else []
 
 

@@ -75,8 +75,8 @@ class Sitting:
 
 def open_sitting(request: Request, held: contextlib.ExitStack) -> Sitting:
     """`held` keeps the participant locked against other runs."""
-    rig = _rig(request)
-    study, folder = _study(request)
+    rig = requested_rig(request)
+    study, folder = requested_study(request)
     condition = request.condition and yaml_files.choose(
         request.condition, study.devices, "condition"
     )
@@ -104,7 +104,7 @@ def open_sitting(request: Request, held: contextlib.ExitStack) -> Sitting:
     return Sitting(request, rig, study, folder, participant_dir, order, condition, pages)
 
 
-def _rig(request: Request) -> Rig:
+def requested_rig(request: Request) -> Rig:
     if not request.sim and (
         request.by_hand or request.distractors or request.sim_domain is not None
     ):
@@ -115,7 +115,7 @@ def _rig(request: Request) -> Rig:
     return rig.changed("pedal", device=request.pedal) if request.pedal else rig
 
 
-def _study(request: Request) -> tuple[Study, StudyFolder]:
+def requested_study(request: Request) -> tuple[Study, StudyFolder]:
     out = request.out and request.out.expanduser()
     frozen = StudyFolder(out).frozen() if out and not request.study else None
     study = frozen.study if frozen else load_study(request.study or _preset_for(request))

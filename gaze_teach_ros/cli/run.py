@@ -4,14 +4,13 @@ import contextlib
 import functools
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
+from gaze_teach_ros.cli import options
 from gaze_teach_ros.cli.output import show, with_progress
-from gaze_teach_ros.errors import GazeTeachError
 
 if TYPE_CHECKING:
     from gaze_teach_ros.bringup.graph import Graph
@@ -21,26 +20,22 @@ if TYPE_CHECKING:
 
 def run(
     context: typer.Context,
-    condition: Annotated[
-        str, typer.Argument(help="Such as wearable. Omit it for every block.")
-    ] = "",
+    condition: options.Condition = "",
     participant: Annotated[str, Option(help="The participant's id, such as P01.")] = "",
-    study: Annotated[str, Option(help="embodiment, visual, or a YAML file.")] = "",
-    out: Annotated[Path | None, Option(help="The study's folder [default: bags/STUDY].")] = None,
+    study: options.Study = "",
+    out: options.Out = None,
     trials: Annotated[int | None, Option(min=1, help="Pause after this many trials.")] = None,
     episodes: Annotated[
         int | None, Option(min=1, help="Record demonstrations up to this number.")
     ] = None,
     task: Annotated[str, Option(help="The demonstrations' TARGET,DESTINATION.")] = "",
-    glasses: Annotated[bool, Option(help="Record the demonstrator's gaze too.")] = True,
-    rig: Annotated[Path | None, Option(help="The lab's hardware, as in config/rig.yaml.")] = None,
-    address: Annotated[str, Option(help="The glasses' IP address or host name.")] = "",
-    pedal: Annotated[str, Option(help="auto, a USB id, a device path, or keyboard.")] = "",
-    port: Annotated[
-        int | None, Option(help="For the pages [default: the first free from 8600].")
-    ] = None,
-    listen: Annotated[str, Option(help="0.0.0.0 opens the pages to the network.")] = "127.0.0.1",
-    sim: Annotated[bool, Option("--sim", help="Use the simulated rig.")] = False,
+    glasses: options.Glasses = True,
+    rig: options.Rig = None,
+    address: options.Address = "",
+    pedal: options.Pedal = "",
+    port: options.Port = None,
+    listen: options.Listen = "127.0.0.1",
+    sim: options.Sim = False,
     by_hand: Annotated[bool, Option("--by-hand", help="With --sim, be the operator.")] = False,
     seed: Annotated[int, Option(help="Varies the simulated participants.")] = 0,
     distractors: Annotated[
@@ -49,16 +44,12 @@ def run(
     sim_domain: Annotated[int | None, Option(help="The simulated run's ROS domain.")] = None,
 ) -> None:
     """Run a participant's next unfinished block of a condition, or their whole sitting."""
-    if sys.platform != "linux":
-        raise GazeTeachError("running a study needs ROS 2 on Linux")
-    from gaze_teach_ros import yaml_files
+    request = options.request_of(context)
     from gaze_teach_ros.bringup.conditions import block_graph
-    from gaze_teach_ros.bringup.request import Request
     from gaze_teach_ros.bringup.sitting import open_sitting
 
-    given = {name: value for name, value in context.params.items() if value is not None}
     with contextlib.ExitStack() as held:
-        sitting = open_sitting(yaml_files.validate(Request, given, ""), held)
+        sitting = open_sitting(request, held)
         while True:
             block = sitting.next_block()
             _run_graph(functools.partial(block_graph, sitting, block))
@@ -69,7 +60,7 @@ def run(
 
 
 def park(
-    rig: Annotated[Path | None, Option(help="The lab's hardware, as in config/rig.yaml.")] = None,
+    rig: options.Rig = None,
 ) -> None:
     """Move ALOHA's arms slowly to their sleep pose, and let the leaders go limp."""
     from gaze_teach_ros.bringup.conditions import parking_graph

@@ -81,11 +81,11 @@ def find_event_nodes(device: str, root: Path = Path("/")) -> list[Path]:
     return [
         root / "dev/input" / entry.name
         for entry in sorted(root.glob("sys/class/input/event*"))
-        if _usb_id(entry) in wanted
+        if usb_id(entry) in wanted
     ]
 
 
-def _usb_id(entry: Path) -> str:
+def usb_id(entry: Path) -> str:
     return ":".join(
         (entry / "device/id" / key).read_text().strip() for key in ("vendor", "product")
     )
@@ -131,9 +131,9 @@ class Pedal:
             except (GazeTeachError, OSError, EOFError) as error:
                 named = isinstance(error, GazeTeachError)
                 self.problem = str(error) if named else "the pedal was unplugged: plug it in again"
-                self._close()  # a dead descriptor is always readable, and would spin select()
+                self.close()  # a dead descriptor is always readable, and would spin select()
                 stop.wait(_RETRY_S)
-        self._close()
+        self.close()
 
     def _read(self, descriptor: int, on_press: Callable[[Press], None]) -> None:
         data = os.read(descriptor, 64 * INPUT_EVENT.size)
@@ -154,10 +154,10 @@ class Pedal:
             for path in paths:
                 self._descriptors.append(_open_exclusively(path))
         except BaseException:
-            self._close()
+            self.close()
             raise
         self.problem = ""
 
-    def _close(self) -> None:
+    def close(self) -> None:
         while self._descriptors:
             os.close(self._descriptors.pop())

@@ -54,8 +54,8 @@ class StudyFolder:
             raise GazeTeachError(f"{self.path} is no study folder: it has no study.yaml")
         return frozen
 
-    def freeze(self, study: Study, simulated: bool) -> None:
-        """Store the protocol. It may change only until the first participant has begun."""
+    def require_fit(self, study: Study, simulated: bool) -> None:
+        """The protocol may change only until the first participant has begun."""
         frozen = self.frozen()
         if frozen and frozen.simulated != simulated:
             held = "simulated" if frozen.simulated else "real"
@@ -67,6 +67,10 @@ class StudyFolder:
                     f"the protocol has changed since this study began ({', '.join(changed)}): "
                     f"restore it as in {self._study_file}, or start a new study with another --out"
                 )
+
+    def freeze(self, study: Study, simulated: bool) -> None:
+        self.require_fit(study, simulated)
+        if self.frozen() and self.journals():
             return
         self.path.mkdir(parents=True, exist_ok=True)
         content = FrozenStudy(format_version=FORMAT_VERSION, simulated=simulated, study=study)

@@ -9,6 +9,7 @@ from typing import Any
 from gaze_teach_ros.devices.glasses3 import api
 from gaze_teach_ros.devices.glasses3.backup import Backup
 from gaze_teach_ros.devices.glasses3.settings import GlassesSettings
+from gaze_teach_ros.devices.glasses3.status import read_status, status_health
 from gaze_teach_ros.devices.glasses3.timebase import Timebase
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.gaze.clock import RoundTrip
@@ -19,13 +20,6 @@ _SYNC_TAG = "gaze_teach_sync"
 _PERIOD_S, _FIRST_PERIOD_S, _FIRST_ROUNDS = 0.5, 0.04, 16
 _ROUNDS_PER_STATUS = 10
 _RETRY_S = 0.25
-_STATUS = (
-    "/system.version",
-    "/system/battery.level",
-    "/system/battery.state",
-    "/system/storage.card-state",
-    "/system/storage.space-state",
-)
 
 
 class Control:
@@ -68,26 +62,7 @@ class Control:
     def health(self) -> list[Health]:
         if self.problem:
             return [Health("glasses", Level.ERROR, f"reconnecting: {self.problem}")]
-        status = self._status
-        charge = float(status.get("/system/battery.level") or 0)
-        low = status.get("/system/battery.state") in ("low", "verylow")
-        battery = f"{charge:.0%}" + (": change it before the next block" if low else "")
-        firmware = {"firmware": status.get("/system.version", "")}
-        reports = [
-            Health("glasses", Level.OK, "connected", firmware),
-            Health("battery", Level.WARN if low else Level.OK, battery, {"level": charge}),
-        ]
-        if self._settings.backup:
-            card, space = (status.get(f"/system/storage.{key}-state") for key in ("card", "space"))
-            problem = self.backup.problem
-            if card != "available":
-                problem = f"no backup is being recorded: the SD card is {card}"
-            elif space in ("low", "verylow"):
-                problem = "the SD card is nearly full"
-            reports.append(
-                Health("backup", Level.WARN if problem else Level.OK, problem or "ready")
-            )
-        return reports
+        return status_health(self._status, self._settings.backup, self.backup.problem)
 
     async def _attend(self, unit: api.Connection) -> None:
         await unit.post("/settings.gaze-overlay", False)  # it would be burnt into the video
@@ -97,9 +72,7 @@ class Control:
         await unit.subscribe("/rudimentary:event", self._on_event)
         for number in itertools.count():
             if number % _ROUNDS_PER_STATUS == 0:
-                for path in _STATUS:
-                    with contextlib.suppress(api.RejectedError):
-                        self._status[path] = await unit.get(path)
+                self._status = await read_status(unit)
             self._unit, self.problem, self.has_connected = unit, "", True
             with contextlib.suppress(api.RejectedError):
                 await self._synchronise(unit)

@@ -118,6 +118,7 @@ class Desk:
         if event := self.event:
             device = self._study.devices[self._block.device]
             finish = "Next block" if self._goes_on() else "Finish block"
+            finish = "Pause the block" if self._pending() else finish
             step = guidance.next_step(
                 event.state, self._trial_now(), device, self._settings.has_gaze, finish
             )

@@ -4,6 +4,7 @@ import { post } from "./link.js";
 import { Scene } from "./scene.js";
 
 const STALE_MS = 2500;
+const REST_MS = 50; // about 12 pictures a second, since this browser may share a PC with the arms
 const scene = new Scene(byId("scene"));
 const reveal = byId("reveal").firstElementChild;
 let socket = null;
@@ -31,7 +32,7 @@ export async function showPicture(message) {
   } catch (error) {
     if (!(error instanceof DOMException)) throw error; // else a damaged frame
   }
-  askForPicture();
+  setTimeout(askForPicture, REST_MS);
 }
 
 function showStale() {
@@ -69,7 +70,7 @@ export function setTeaching(wanted) {
 
 async function teach(click) {
   if (!teaching) return;
-  const [x_px, y_px] = scene.pixelAt(click);
+  const [x_px, y_px] = scene.pixelAt(click).map(Math.floor);
   const query = new URLSearchParams({ name: byId("object").value, x_px, y_px });
   scene.clear();
   try {

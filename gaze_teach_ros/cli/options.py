@@ -1,0 +1,33 @@
+"""The options that describe a run, for every command that takes them."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Context, Option
+
+from gaze_teach_ros.errors import GazeTeachError
+
+if TYPE_CHECKING:
+    from gaze_teach_ros.bringup.request import Request
+
+Condition = Annotated[str, Argument(help="Such as wearable. Omit it for every block.")]
+Study = Annotated[str, Option(help="embodiment, visual, or a YAML file.")]
+Out = Annotated[Path | None, Option(help="The study's folder [default: bags/STUDY].")]
+Glasses = Annotated[bool, Option(help="Record the demonstrator's gaze too.")]
+Rig = Annotated[Path | None, Option(help="The lab's hardware, as in config/rig.yaml.")]
+Address = Annotated[str, Option(help="The eye tracker's IP address or host name.")]
+Pedal = Annotated[str, Option(help="auto, a USB id, a device path, or keyboard.")]
+Port = Annotated[int | None, Option(help="For the pages [default: the first free from 8600].")]
+Listen = Annotated[str, Option(help="0.0.0.0 opens the pages to the network.")]
+Sim = Annotated[bool, Option("--sim", help="Use the simulated rig.")]
+
+
+def request_of(context: Context) -> "Request":
+    if sys.platform != "linux":
+        raise GazeTeachError("running a study needs ROS 2 on Linux")
+    from gaze_teach_ros import yaml_files
+    from gaze_teach_ros.bringup.request import Request
+
+    given = {k: v for k, v in context.params.items() if k in Request.model_fields and v is not None}
+    return yaml_files.validate(Request, given, "")

@@ -1,0 +1,55 @@
+"""Prints, as JSON, what is wrong with each of some drivers' topics. It publishes nothing."""
+
+import functools
+import json
+import time
+from typing import Any
+
+from rclpy.qos import QoSProfile
+
+from gaze_teach_ros.nodes.base import GraphNode, message_type, run
+from gaze_teach_ros.nodes.convert import to_reading
+from gaze_teach_ros.yaml_files import Settings
+
+_PATIENCE_S = 4.0
+
+
+class ListenerParameters(Settings):
+    topics: dict[str, str]
+
+
+class ListenerNode(GraphNode):
+    def __init__(self) -> None:
+        super().__init__("doctor")
+        self._awaited = dict(self.read_settings(ListenerParameters).topics)
+        self._problems = {
+            name: f"nothing publishes {topic}: start "
+            + ("its xs_sdk node" if topic.endswith("joint_states") else "its driver")
+            + ", in this ROS_DOMAIN_ID"
+            for name, topic in self._awaited.items()
+        }
+        self._deadline_s = time.monotonic() + _PATIENCE_S
+        self.create_timer(0.05, self._tick)
+
+    def close(self) -> None:
+        print(json.dumps(self._problems), flush=True)
+
+    def _tick(self) -> None:
+        for name, topic in list(self._awaited.items()):
+            for found in self.get_publishers_info_by_topic(topic)[:1]:
+                del self._awaited[name]
+                self._problems[name] = f"{topic} is silent: check the device's power and cable"
+                heard = functools.partial(self._on_message, name)
+                qos = QoSProfile(depth=1, reliability=found.qos_profile.reliability)
+                self.create_subscription(message_type(found.topic_type), topic, heard, qos)
+        self.finished = not any(self._problems.values()) or time.monotonic() > self._deadline_s
+
+    def _on_message(self, name: str, message: Any) -> None:
+        if not hasattr(message, "position") or to_reading(message):
+            self._problems[name] = ""
+        elif self._problems[name]:
+            self._problems[name] = "its motors do not answer: check their power and cables"
+
+
+if __name__ == "__main__":
+    run(ListenerNode, "doctor")
