@@ -1,6 +1,6 @@
 """Printing, with users' text kept as text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -14,7 +14,7 @@ def show(*content: object) -> None:
     console.print(*content)
 
 
-def with_progress(items: Sequence[Item], doing: str) -> Iterable[Item]:
+def with_progress(items: Iterable[Item], doing: str) -> Iterable[Item]:
     from rich.console import Console
     from rich.progress import track
 
