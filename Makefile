@@ -5,14 +5,17 @@ BUILT_FROM := pyproject.toml setup.py CMakeLists.txt \
 
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 # A sourced ROS installation would mix with the wheels in .venv.
-unexport AMENT_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH ROS_DISTRO
+unexport AMENT_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH ROS_DISTRO _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
 .PHONY: demo test lint bench setup system lock
 
 demo: setup
 	$(BIN)/gaze-teach run wearable --sim --out bags/demo
+	$(BIN)/gaze-teach report bags/demo
 
 test: lint
+	@scripts/system-packages test
+	$(BIN)/pip install --quiet --no-deps tobiiglassesctrl==2.4.3
 	$(BIN)/pytest
 
 lint: setup

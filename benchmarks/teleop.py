@@ -127,27 +127,31 @@ def side_by_side(seconds: float) -> dict[str, float]:
 
 
 def inside_a_block(trials: int) -> dict[str, float]:
-    delays_ms, skipped = [], 0
     with tempfile.TemporaryDirectory() as out:
         command = [Path(sys.executable).with_name("gaze-teach"), "run", "leader_follower", "--sim"]
         options = ["--trials", str(trials), "--out", out]
         subprocess.run([*command, *options], check=True, stdout=sys.stderr, start_new_session=True)
-        for bag in reader.find_bags(Path(out)):
-            records = list(reader.read_bag(bag))
-            for side in SIDES:
-                answered = {
-                    messages.decode(topic, data).reading_ns: messages.stamp_ns(data)
-                    for topic, _, data in records
-                    if topic == topics.arm_action(side)
-                }
-                read = [
-                    messages.stamp_ns(r.data)
-                    for r in records
-                    if r.topic == topics.joint_states(leader(side))
-                ]
-                first_ns, last_ns = min(answered), max(answered)
-                skipped += sum(first_ns < ns < last_ns and ns not in answered for ns in read)
-                delays_ms += [(sent_ns - read_ns) / 1e6 for read_ns, sent_ns in answered.items()]
+        return delays_in(Path(out))
+
+
+def delays_in(study: Path) -> dict[str, float]:
+    delays_ms, skipped = [], 0
+    for bag in reader.find_bags(study):
+        records = list(reader.read_bag(bag))
+        for side in SIDES:
+            answered = {
+                messages.decode(topic, data).reading_ns: messages.stamp_ns(data)
+                for topic, _, data in records
+                if topic == topics.arm_action(side)
+            }
+            read = [
+                messages.stamp_ns(r.data)
+                for r in records
+                if r.topic == topics.joint_states(leader(side))
+            ]
+            first_ns, last_ns = min(answered), max(answered)
+            skipped += sum(first_ns < ns < last_ns and ns not in answered for ns in read)
+            delays_ms += [(sent_ns - read_ns) / 1e6 for read_ns, sent_ns in answered.items()]
     p99_ms = float(np.percentile(delays_ms, 99))
     return {"loaded_p99_ms": p99_ms, "loaded_readings": len(delays_ms), "skipped": skipped}
 
