@@ -54,6 +54,7 @@ def each_journal(folder: StudyFolder, study: Study) -> Iterator[tuple[str, Journ
     """One at a time, so that memory does not grow with the study."""
     for home in sorted(path for path in folder.path.iterdir() if path.is_dir()):
         journal = folder.journal_in(home)
+        _refuse_if_altered(journal)
         if journal.order is None:
             continue
         if not isinstance(journal.order, str) or journal.order not in study.orders:
@@ -67,6 +68,17 @@ def each_journal(folder: StudyFolder, study: Study) -> Iterator[tuple[str, Journ
                 "if it is a copy, move it out of the study"
             )
         yield home.name, journal
+
+
+def _refuse_if_altered(journal: Journal) -> None:
+    """What an editor or a failed copy leaves would otherwise pass for trials that were not done."""
+    if not journal.path.exists():
+        return
+    if journal.path.read_bytes().rpartition(b"\n")[2].strip().endswith(b"}"):
+        raise GazeTeachError(f"{journal.path} was edited: end every line, the last too, with LF")
+    emptied = journal.order is None and any(journal.path.parent.glob("*/*"))
+    if emptied or any(type(n) is not int for e in journal.events for n in (e.block, e.trial)):
+        raise GazeTeachError(f"{journal.path} is damaged: restore it from a backup")
 
 
 def read_records(folder: StudyFolder) -> Records:
