@@ -1,5 +1,7 @@
 """One camera's frames in a bag, by number."""
 
+import contextlib
+import struct
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from gaze_teach_ros import topics
 from gaze_teach_ros.annotation.store import POINTS
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.recording import messages
-from gaze_teach_ros.recording.reader import read_bag, storage_files
+from gaze_teach_ros.recording.reader import read_bag, storage_files, tally_file
 from gaze_teach_ros.recording.trial_bag import read_trial
 from gaze_teach_ros.study.events import Kind
 from gaze_teach_ros.video import decode_jpeg
@@ -20,12 +22,28 @@ from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.vision.shapes import Points
 
 _HELD_BYTES = 200 * 2**20  # Frames beyond this are fetched through the bag's index.
+_NO_INDEX = (McapError, MemoryError, OSError, OverflowError, ValueError, struct.error)
+
+
+def topics_in(bag: Path) -> set[str]:
+    """Those with any message: from the bag's index or, where it has none, by reading."""
+    names = set()
+    for path in storage_files(bag):
+        summary = None
+        if path.suffix == ".mcap":
+            with path.open("rb") as file, contextlib.suppress(*_NO_INDEX):
+                summary = SeekingReader(file).get_summary()
+        if summary and summary.statistics:
+            counts = summary.statistics.channel_message_counts
+            names |= {channel.topic for n, channel in summary.channels.items() if counts.get(n)}
+        else:
+            names |= set(tally_file(path).counts)
+    return names
 
 
 def cameras_of(bag: Path) -> list[str]:
     """The robot's cameras that a bag holds."""
-    names = {record.topic for record in read_bag(bag) if record.topic.startswith("/camera/")}
-    return sorted(name.split("/")[2] for name in names)
+    return sorted(name.split("/")[2] for name in topics_in(bag) if name.startswith("/camera/"))
 
 
 class Clip:
@@ -38,10 +56,10 @@ class Clip:
         self.bag, self.camera = bag, camera
         self.trial = read_trial(bag)
         try:
-            self._setup = self.trial.setup
+            self.setup = self.trial.setup
         except ValidationError:
-            self._setup = None  # Written by another version. Its points can still be clicked.
-        self.min_coverage = self._setup.study.min_coverage if self._setup else 0.5
+            self.setup = None  # Written by another version. Its points can still be clicked.
+        self.min_coverage = self.setup.study.min_coverage if self.setup else 0.5
         self._topic = topics.camera(camera) if camera else topics.SCENE
         self._held: dict[int, bytes] = {}
         self._received_ns: dict[int, int] = {}
@@ -75,10 +93,10 @@ class Clip:
 
     def appearances(self) -> dict[str, Appearance]:
         """Of the target, the destination and the end effector; none if the bag does not say."""
-        if (start := self.trial.event(Kind.START)) is None or self._setup is None:
+        if (start := self.trial.event(Kind.START)) is None or self.setup is None:
             return {}
-        names = (start.target, start.destination, self._setup.effector)
-        known = self._setup.study.appearance
+        names = (start.target, start.destination, self.setup.effector)
+        known = self.setup.study.appearance
         if not all(name in known for name in names):
             return {}
         return {point: known[name] for point, name in zip(POINTS, names, strict=True)}
@@ -105,6 +123,6 @@ class Clip:
                     for _, _, message in found:
                         if messages.stamp_ns(message.data) == stamp_ns:
                             return message.data
-                except McapError:
+                except _NO_INDEX:
                     break
         raise GazeTeachError(f"{self.bag} has no usable index: run `gaze-teach recover {self.bag}`")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import grey_closing
 
-from gaze_teach_ros.annotation.survey import Sightings, Survey
+from gaze_teach_ros.annotation.survey import SAME_THING, Sightings, Survey
 from gaze_teach_ros.gaze.metric import distance_px
 from gaze_teach_ros.vision import hands
 from gaze_teach_ros.vision.appearance import Appearance
@@ -24,8 +24,13 @@ _MAX_BLOBS = 6
 _WHOLE, _COVERED_S = 0.7, 0.6
 
 
-def find_effectors(seen: Survey, appearance: Appearance) -> list[Points]:
-    """The likeliest paths in the still view, each NaN where it was not seen."""
+def find_effectors(
+    seen: Survey, appearance: Appearance, through: tuple[int, Points] | None = None
+) -> list[Points]:
+    """The likeliest paths in the still view, each NaN where it was not seen.
+
+    `through` is a frame and a place that a person has vouched for.
+    """
     if appearance.marker is not None:
         found = Sightings.centres(seen, "effector")
         worths = np.where(_idle(seen, found), _IDLE_WORTH, 1.0)
@@ -33,6 +38,9 @@ def find_effectors(seen: Survey, appearance: Appearance) -> list[Points]:
         found, worths = _grippers(seen)
     else:
         return _hands(seen, appearance)
+    if through is not None:
+        nearness = 1 - distance_px(found.places, through[1]) / SAME_THING
+        worths += len(seen) * (found.frames == through[0]) * np.clip(nearness, -1.0, 1.0)
     return [found.some(_best_chain(seen, found, worths)).path(len(seen))]
 
 
@@ -106,7 +114,7 @@ def _idle(seen: Survey, found: Sightings, size_ratio: float = 1.35) -> NDArray[n
     for thing in found.at_rest(size_ratio):
         share, span = len(thing.frames) / len(seen), np.ptp(thing.frames) / len(seen)
         if share > _IDLE_SHARE or share * span > _IDLE_SHARE / 2:
-            reach = 0.03 if np.isinf(size_ratio) else max(0.6 * np.sqrt(thing.area), 0.008)
+            reach = SAME_THING if np.isinf(size_ratio) else max(0.6 * np.sqrt(thing.area), 0.008)
             near = distance_px(found.places, thing.place) < reach
             idle |= near & (found.areas < size_ratio * thing.area)
     return idle

@@ -19,20 +19,24 @@ _RUN_UP = 1.4
 _LAG_S = 0.08  # From the fingers' closing or opening to that beginning.
 
 
-def paused(times_s: NDArray[np.float64], path: Points) -> Points:
+def paused(
+    times_s: NDArray[np.float64], path: Points, limit_per_s: float = _PAUSED_PER_S
+) -> Points:
     """The path, NaN wherever it is on the move."""
     before = np.searchsorted(times_s, times_s - _SPEED_WINDOW_S - 1e-6)
     after = np.searchsorted(times_s, times_s + _SPEED_WINDOW_S + 1e-6) - 1
-    slow = distance_px(path[before], path[after]) < _PAUSED_PER_S * (
-        times_s[after] - times_s[before]
-    )
+    slow = distance_px(path[before], path[after]) < limit_per_s * (times_s[after] - times_s[before])
     return np.where(slow[:, None], path, np.nan)
 
 
 def handover(times_s: NDArray[np.float64], path: Points, place: Points, reach: float) -> int | None:
     """The frame at which the path takes or leaves a thing; None if it never pauses near it."""
-    away = np.nan_to_num(distance_px(paused(times_s, path), place), nan=np.inf)
-    if away.min(initial=np.inf) > reach:
+    # A pause that was hidden shows only as a slow stretch across the gap.
+    for limit_per_s in (_PAUSED_PER_S, 2 * _PAUSED_PER_S, 4 * _PAUSED_PER_S):
+        away = np.nan_to_num(distance_px(paused(times_s, path, limit_per_s), place), nan=np.inf)
+        if away.min(initial=np.inf) < reach:
+            break
+    else:
         return None
     pause = np.flatnonzero(away < away.min() + _NEARER)
     pause = pause[times_s[pause] > times_s[pause[-1]] - 0.4]

@@ -10,13 +10,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gaze_teach_ros.annotation.survey import Sightings, Survey
+from gaze_teach_ros.annotation.survey import SAME_THING, Sightings, Survey
 from gaze_teach_ros.gaze.metric import distance_px
 from gaze_teach_ros.vision.appearance import Appearance
-from gaze_teach_ros.vision.shapes import Blob, Points, filled, key_point
+from gaze_teach_ros.vision.shapes import Points, key_point
 
 _REACH = 0.03  # Image widths from the end effector that count as much as any other flaw.
-_SAME_THING = 0.03
 _CANDIDATES = 8
 _SLENDER = 2.5  # A utensil's length over its width, even when foreshortened.
 
@@ -58,7 +57,7 @@ def find_destination(seen: Survey, appearance: Appearance, stops: Points) -> Pla
                 abs(math.log(other.area / thing.area))
                 + abs(math.log(_slenderness(other) / _slenderness(thing)))
                 for other in things
-                if sign * (other.place[0] - thing.place[0]) > 2 * _SAME_THING
+                if sign * (other.place[0] - thing.place[0]) > 2 * SAME_THING
             ]
             flaws[-1] += min([2.0, *(2 * unlike for unlike in twins)])
     return _best(seen, appearance, things, flaws, stops)
@@ -73,13 +72,13 @@ def _best(
     totals = np.array(flaws)
     for n, thing in enumerate(things):
         # Part of a thing, seen for as long as a hand hid the rest, must not beat the whole.
-        whole = max(other.area for other in things if _apart(other, thing) < _SAME_THING)
+        whole = max(other.area for other in things if _apart(other, thing) < SAME_THING)
         totals[n] += 2 * math.log(whole / thing.area) + 0.3 * math.log(largest / thing.area)
         point = _key_points(seen, thing.some(np.array([len(thing.frames) // 2])), appearance).place
         away = distance_px(stops, point)
         totals[n] += np.nanmin(away) / _REACH if np.isfinite(away).any() else 0.0
     best = things[int(totals.argmin())]
-    rivals = totals[[_apart(thing, best) >= _SAME_THING for thing in things]]
+    rivals = totals[[_apart(thing, best) >= SAME_THING for thing in things]]
     entire = best.some(np.flatnonzero(best.areas >= 0.95 * np.percentile(best.areas, 60)))
     path = _key_points(seen, entire, appearance).path(len(seen))
     return Place(path, totals.min(), rivals.min(initial=np.inf) - totals.min())
@@ -87,22 +86,7 @@ def _best(
 
 def _key_points(seen: Survey, thing: Sightings, appearance: Appearance) -> Sightings:
     pairs = zip(thing.frames.tolist(), thing.blobs, strict=True)
-    return Sightings.of(seen, [(n, blob, _point(blob, appearance)) for n, blob in pairs])
-
-
-def _point(blob: Blob, appearance: Appearance) -> Points:
-    """A cup's rim is an ellipse as flat as the view makes it; its round shoulders show how flat."""
-    if appearance.point != "opening" or appearance.marker is not None:
-        return key_point([blob], appearance.point)
-    pixels = filled([blob])
-    top_px = pixels[:, 1].min()
-    widths_px = np.bincount((pixels[:, 1] - top_px).astype(int))
-    widest = int(np.argmax(widths_px >= widths_px.max() - 1))
-    shoulders_px = (widths_px.max() - widths_px[:widest]).sum()
-    depth_px = shoulders_px / ((1 - math.pi / 4) * widths_px.max())
-    return np.array(
-        [pixels[pixels[:, 1] <= top_px + 2 * depth_px, 0].mean(), top_px - 0.5 + depth_px]
-    )
+    return Sightings.of(seen, [(n, blob, key_point([blob], appearance.point)) for n, blob in pairs])
 
 
 def _apart(a: Sightings, b: Sightings) -> float:

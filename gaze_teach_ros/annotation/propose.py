@@ -21,7 +21,8 @@ from gaze_teach_ros.annotation.store import (
     save_annotation,
     sources_of,
 )
-from gaze_teach_ros.annotation.survey import Survey, survey
+from gaze_teach_ros.annotation.survey import SAME_THING, Survey, survey
+from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.gaze.metric import distance_px
 from gaze_teach_ros.study.events import Kind
 from gaze_teach_ros.vision.appearance import Appearance
@@ -30,28 +31,40 @@ from gaze_teach_ros.vision.steady import bridged
 
 # In image widths. A utensil is held some way from the part that is put down.
 _GRASP_REACH, _RELEASE_REACH = 0.06, 0.1
-_ON_TARGET = 0.03
 
 Marks = tuple[int | None, int | None]
 
 
 def ensure_proposals(
-    bags: Sequence[Path], on_done: Callable[[Path], None], rater: str = "", camera: str = ""
+    bags: Sequence[Path],
+    on_done: Callable[[Path], object],
+    rater: str = "",
+    camera: str = "",
+    on_problem: Callable[[str], object] | None = None,
 ) -> None:
-    """Propose, on all cores, for each bag that has no annotation. `on_done` hears of every bag."""
+    """Propose, on all cores, for each bag that has no annotation. `on_done` hears of every bag.
+
+    A bag that cannot be read is told to `on_problem`; with none, it stops the work.
+    """
     wanted = [bag for bag in bags if not annotation_path(bag, rater, camera).exists()]
-    for bag in bags:
-        if bag not in wanted:
-            on_done(bag)
-    for bag in on_all_cores(functools.partial(_propose_and_save, rater, camera), wanted):
+    for bag in sorted({*bags} - {*wanted}):
+        on_done(bag)
+    for bag, problem in on_all_cores(functools.partial(_propose_and_save, rater, camera), wanted):
+        if problem and on_problem is None:
+            raise GazeTeachError(problem)
+        if problem and on_problem:
+            on_problem(problem)
         on_done(bag)
 
 
-def _propose_and_save(rater: str, camera: str, bag: Path) -> Path:
-    proposal = propose(Clip(bag, camera))
+def _propose_and_save(rater: str, camera: str, bag: Path) -> tuple[Path, str]:
+    try:
+        proposal = propose(Clip(bag, camera))
+    except GazeTeachError as error:
+        return bag, str(error)
     if not annotation_path(bag, rater, camera).exists():  # An annotator may be open meanwhile.
         save_annotation(bag, proposal, rater, camera)
-    return bag
+    return bag, ""
 
 
 def propose(clip: Clip) -> Annotation:
@@ -146,7 +159,7 @@ class _Reading:
         if self.grasp is not None:
             # The paper's target is the grasped position, which shows only at the grasp.
             held = effector[self.grasp]
-            if distance_px(held, target[self.grasp]) < _ON_TARGET:
+            if distance_px(held, target[self.grasp]) < SAME_THING:
                 target += held - target[self.grasp]
             elif self.target is None:
                 target[:] = held

@@ -42,6 +42,7 @@ class Annotation:
     doubts: list[str] = field(default_factory=list)
     doubtful_frames: list[int] = field(default_factory=list)
     corrections: int = 0
+    covered: dict[str, list[int]] = field(default_factory=dict)  # Frames that a person hid.
 
     def points(self, name: str) -> Points:
         return {"target": self.target, "destination": self.destination, "effector": self.effector}[
@@ -124,6 +125,7 @@ def save_annotation(bag: Path, annotation: Annotation, rater: str = "", camera: 
         "gaze": listed(annotation.gaze),
         **{name: listed(annotation.points(name)) for name in POINTS},
         "sources": annotation.sources,
+        "covered": annotation.covered,
     }
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
     try:
@@ -177,6 +179,7 @@ def _from_json(content: dict[str, Any]) -> Annotation:
         [str(doubt) for doubt in content["doubts"]],
         [_whole(frame) for frame in content["doubtful_frames"]],
         _whole(content["corrections"]),
+        {name: list(map(_whole, hid)) for name, hid in dict(content.get("covered", {})).items()},
     )
 
 

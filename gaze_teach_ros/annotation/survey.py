@@ -17,7 +17,8 @@ from gaze_teach_ros.vision.picture import Picture
 from gaze_teach_ros.vision.shapes import Blob, Points, transform, unknown
 from gaze_teach_ros.vision.steady import Steadier, Steady
 
-SAME_PLACE = 0.012
+SAME_THING = 0.03  # Two points this near are on one thing.
+_SAME_PLACE = 0.012
 _SAME_SIZE = 1.35
 _MIN_SIGHTINGS = 3
 _MAX_SEEDS = 600
@@ -101,7 +102,7 @@ class Sightings:
         """Those that share a place and a size, the most often seen first."""
         seeds = np.arange(0, len(self.frames), len(self.frames) // _MAX_SEEDS + 1)
         sizes = np.log(self.areas)
-        alike = distance_px(self.places[seeds, None], self.places) < SAME_PLACE
+        alike = distance_px(self.places[seeds, None], self.places) < _SAME_PLACE
         alike &= np.abs(sizes[seeds, None] - sizes) < np.log(size_ratio)
         counts, groups = alike.sum(axis=1), []
         while counts.max(initial=0) >= _MIN_SIGHTINGS:
