@@ -1,7 +1,7 @@
 """What a study's journals say: every block, attempt, gaze check and note, as tidy tables."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from gaze_teach_ros.annotation.store import annotation_path
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.recording.reader import storage_files
 from gaze_teach_ros.recording.streams import StreamReport
-from gaze_teach_ros.study.events import Kind
+from gaze_teach_ros.study.events import Event, Kind
 from gaze_teach_ros.study.folder import StudyFolder
 from gaze_teach_ros.study.journal import Journal
 from gaze_teach_ros.study.progress import Attempt, BlockProgress
@@ -33,6 +33,7 @@ _COLUMNS = {
     "checks": (*_CHECK_NUMBERS, "passed"),
     "notes": ("trial", "text"),
 }
+_CUT_FROM = "cut from "  # how the annotator's START events name their recording
 _Rows = Iterator[tuple[str, dict[str, Any]]]
 
 
@@ -48,6 +49,10 @@ class Records:
     checks: pd.DataFrame
     notes: pd.DataFrame
     strays: list[str]  # bags in the folder that no journal mentions
+
+    def bags(self, root: Path) -> list[Path]:
+        """Of the trials that count."""
+        return [root.joinpath(*names) for names in self.trials[["participant", "bag"]].to_numpy()]
 
 
 def each_journal(folder: StudyFolder, study: Study) -> Iterator[tuple[str, Journal]]:
@@ -70,6 +75,12 @@ def each_journal(folder: StudyFolder, study: Study) -> Iterator[tuple[str, Journ
         yield home.name, journal
 
 
+def cut_from(events: Iterable[Event]) -> set[str]:
+    """The names of the unmarked recordings that these trials were cut out of."""
+    texts = (event.text for event in events if event.kind == Kind.START)
+    return {text.removeprefix(_CUT_FROM) for text in texts if text.startswith(_CUT_FROM)}
+
+
 def _refuse_if_altered(journal: Journal) -> None:
     """What an editor or a failed copy leaves would otherwise pass for trials that were not done."""
     if not journal.path.exists():
@@ -84,8 +95,10 @@ def _refuse_if_altered(journal: Journal) -> None:
 def read_records(folder: StudyFolder) -> Records:
     frozen = folder.require_frozen()
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in _COLUMNS}
-    for _, journal in each_journal(folder, frozen.study):
+    known: set[tuple[str, str]] = set()
+    for participant, journal in each_journal(folder, frozen.study):
         try:
+            known |= {(participant, name) for name in cut_from(journal.events)}
             for table, row in _participant_rows(journal, frozen.study):
                 rows[table].append(row)
         except (ValueError, KeyError, TypeError, AttributeError):
@@ -94,7 +107,7 @@ def read_records(folder: StudyFolder) -> Records:
         name: in_protocol_order(pd.DataFrame(rows[name], columns=[*BLOCK, *columns]), frozen.study)
         for name, columns in _COLUMNS.items()
     }
-    known = {(row["participant"], row["bag"]) for row in rows["trials"] + rows["exclusions"]}
+    known |= {(row["participant"], row["bag"]) for row in rows["trials"] + rows["exclusions"]}
     strays = [
         f"{path.parent.name}/{path.name}"
         for path in sorted(folder.path.glob("*/*"))
@@ -105,7 +118,8 @@ def read_records(folder: StudyFolder) -> Records:
 
 def _participant_rows(journal: Journal, study: Study) -> _Rows:
     home, order = journal.path.parent, str(journal.order)
-    done = list(dict.fromkeys(event.block for event in journal.events if event.kind == Kind.START))
+    starts = sorted((e.stamp_ns, e.block) for e in journal.events if e.kind == Kind.START)
+    done = list(dict.fromkeys(block for _, block in starts))
     for block in study.blocks(order):
         values = (home.name, order, block.instruction, block.device, block.number)
         label = dict(zip(BLOCK, values, strict=True))

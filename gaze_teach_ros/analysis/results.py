@@ -9,6 +9,8 @@ from gaze_teach_ros.analysis.gaze_effects import PhaseTests, analyse_phase
 from gaze_teach_ros.analysis.gaze_score import PHASES, phase_table, score_table
 from gaze_teach_ros.analysis.records import Records
 from gaze_teach_ros.analysis.workload import Workload, analyse_workload, study_answers
+from gaze_teach_ros.annotation.agreement import Agreement, agreement
+from gaze_teach_ros.annotation.store import raters
 from gaze_teach_ros.study.folder import StudyFolder
 
 
@@ -20,6 +22,7 @@ class Results:
     scores: pd.DataFrame
     tests: dict[str, PhaseTests]  # by phase
     workload: Workload | None  # None until someone has filled in a whole form
+    raters: dict[str, Agreement]  # each second rater's, with the study's own annotation
 
     @property
     def participants(self) -> list[str]:
@@ -76,4 +79,7 @@ def analyse_study(folder: StudyFolder, records: Records) -> Results:
     tests = {p: analyse_phase(scores[scores["phase"] == p], records.blocks) for p in PHASES}
     answers = study_answers(folder)
     workload = analyse_workload(answers) if answers["rtlx"].notna().any() else None
-    return Results(folder.path, records, phases, scores, tests, workload)
+    bags = records.bags(folder.path)
+    names = sorted({name for home in {bag.parent for bag in bags} for name in raters(home)})
+    agreements = {name: agreement(bags, name, "", records.study.min_coverage) for name in names}
+    return Results(folder.path, records, phases, scores, tests, workload, agreements)

@@ -10,11 +10,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from gaze_teach_ros.analysis.records import cut_from
 from gaze_teach_ros.analysis.report_folder import remove_report, reports_of
 from gaze_teach_ros.annotation import store
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.recording.reader import storage_files
-from gaze_teach_ros.study.events import Kind, State
+from gaze_teach_ros.study.events import Event, Kind, State
 from gaze_teach_ros.study.folder import StudyFolder
 
 _LOG = "withdrawals.txt"  # one date a line, and no id
@@ -25,12 +26,12 @@ _MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 @dataclass(frozen=True)
 class Withdrawal:
     participant: str
-    folders: list[Path]  # to delete: their own, and any other in the study that bears their id
+    folders: list[Path]  # to delete: their own, others that bear their id, their uncut recordings
     reports: list[Path]  # to delete
     backups: list[str]  # recordings on the glasses' SD card
     checkpoints: list[Path]  # trained on them
     unlabelled: list[Path]  # checkpoints that do not say whom they were trained on
-    elsewhere: list[Path]  # where their links lead, and their id's folder in a study inside this
+    elsewhere: list[Path]  # to check: they may hold more of their data, or someone else's
 
 
 def plan_withdrawal(folder: StudyFolder, typed: str, searched: Sequence[Path]) -> Withdrawal:
@@ -44,6 +45,9 @@ def plan_withdrawal(folder: StudyFolder, typed: str, searched: Sequence[Path]) -
     doubtful = [path for path in namesakes if StudyFolder(path.parent).frozen()]
     folders = [path for path in (*namesakes, home) if path.is_dir() and path not in doubtful]
     trained_on = {path: _trained_on(path) for path in _checkpoints([folder.path, *searched])}
+    recordings = _source_recordings(folder, home, [*folders, *doubtful])
+    doubtful += [bag for bag, shared in recordings.items() if shared]
+    folders = [bag for bag, shared in recordings.items() if not shared] + folders
     linked = (path.resolve() for each in folders for path in each.rglob("*") if path.is_symlink())
     plan = Withdrawal(
         participant=home.name,
@@ -100,20 +104,40 @@ def _namesakes(root: Path, home: Path) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
+def _events(home: Path) -> list[Event] | None:
+    """None if the journal is damaged, which must not stand in the way of deleting it."""
+    try:
+        return StudyFolder.journal_in(home).events
+    except GazeTeachError:
+        return None
+
+
+def _source_recordings(folder: StudyFolder, home: Path, found: list[Path]) -> dict[Path, bool]:
+    """Those that their trials were cut out of, and whether anyone else's were too."""
+    if not (names := cut_from(_events(home) or ())):
+        return {}
+    others = (path.parent for path in folder.path.glob(f"*/{_JOURNAL_NAME}") if path.parent != home)
+    shared = {name for other in others for name in cut_from(_events(other) or ())}
+    return {
+        path: path.name in shared
+        for path in sorted(folder.path.rglob("*"))
+        if path.name in names and storage_files(path) and not any(map(path.is_relative_to, found))
+    }
+
+
 def _delete(folder: Path) -> None:
-    real = folder.resolve()  # a participant's folder may have been moved to a larger disk
-    for path in sorted(real.iterdir(), key=lambda path: path.name == _JOURNAL_NAME):
-        shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
-    real.rmdir()
+    if folder.is_dir():  # a bag may be one file
+        real = folder.resolve()  # a participant's folder may have been moved to a larger disk
+        for path in sorted(real.iterdir(), key=lambda path: path.name == _JOURNAL_NAME):
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+        real.rmdir()
     folder.unlink(missing_ok=True)
 
 
 def _backups(folder: StudyFolder, home: Path) -> list[str]:
     """The glasses begin a recording each time that a block gets as far as its trials."""
     devices = folder.require_frozen().study.devices
-    try:
-        events = folder.journal_in(home).events
-    except GazeTeachError:  # a damaged journal must not stand in the way of deleting it
+    if (events := _events(home)) is None:
         return [f'any whose name starts with "{home.name} block"']
     # A block with no tracker opens past its calibration.
     tracked = {e.block for e in events if e.kind == Kind.OPENED and e.state == State.CALIBRATION}
@@ -123,7 +147,8 @@ def _backups(folder: StudyFolder, home: Path) -> list[str]:
         if event.state == State.READY and event.block in tracked and on_glasses:
             day = datetime.date.fromtimestamp(event.stamp_ns / 1e9)
             days.setdefault(event.block, {})[str(day)] = None
-    return [f'"{home.name} block {block}" of {" and ".join(when)}' for block, when in days.items()]
+    named = [f'"{home.name} block {block}" of {" and ".join(when)}' for block, when in days.items()]
+    return named + [f"the folder {name}" for name in sorted(cut_from(events))]
 
 
 def _checkpoints(roots: Sequence[Path]) -> list[Path]:

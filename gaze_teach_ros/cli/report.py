@@ -31,8 +31,7 @@ def report(
         raise GazeTeachError(f"{study} has no participant yet: record one with `gaze-teach run`")
     report_folder.require_free(out)
 
-    names = records.trials[["participant", "bag"]].itertuples(index=False)
-    bags = [study.joinpath(*name) for name in names]
+    bags = records.bags(study)
     if missing := [bag for bag in bags if not annotation_path(bag).exists()]:
         print(f"Proposing annotations for {counted(len(missing), 'trial')}.", flush=True)
         progress = iter(with_progress(missing, "Proposing"))

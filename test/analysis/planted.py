@@ -57,7 +57,7 @@ class Visit:
         if not self._journal.order:
             self._journal.enrol(folder.order_of(study, participant))
         self.block = study.blocks(self._journal.order)[block_number - 1]
-        self._now_ns, self._details = NOON_NS + block_number * 100 * 10**9, {}
+        self._now_ns, self._details = NOON_NS + len(self._journal.events) * 2 * 10**9, {}
         progress = BlockProgress.of(self._journal.events, block_number)
         self.machine = BlockMachine(study, self.block, progress, self._emit, 0, has_tracker)
         self.machine.obstacle = ""

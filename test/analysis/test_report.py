@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 import pandas as pd
 import pytest
-from analysis.planted import VIDEO_RGB, Visit, new_study
+from analysis.planted import VIDEO_RGB, Visit, annotation, new_study
 from typer.testing import CliRunner
 
 from gaze_teach_ros.analysis.figures import score_figure
-from gaze_teach_ros.annotation.store import annotation_path, load_annotation
+from gaze_teach_ros.annotation.store import annotation_path, load_annotation, save_annotation
 from gaze_teach_ros.cli.main import app
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.experiments.simulated_study import Scenario, simulate_study
@@ -44,6 +44,8 @@ def study(tmp_path_factory):
     visit.trial("ee")
     visit.act("redo", NOTE)
     visit.trial("cc", reviewed=False, video=True)
+    bag = min(folder.path.glob("P01/block1*"))
+    save_annotation(bag, annotation(load_annotation(bag).stamps_ns[0], "ce"), rater="second")
     before = contents(folder.path)
     result = gaze_teach("report", folder.path)
     assert (result.returncode, result.stderr) == (0, "")
@@ -77,6 +79,7 @@ def test_the_page_stands_alone_and_shows_the_results(study, tmp_path):
         ]
         assert rows("counts")[0] == ["P01", "without", "2/2, 2/2", "1/2, 2/2", "0/2, 1/1"]
         assert rows("workload_cells")[0][:3] == ["forward", "without", "7.00 (1.41), n=2"]
+        assert "Verdicts: 1 of 2 agree" in page.inner_text("#raters")
         assert rows("exclusions") == [["P05", "Wearable", "without", "1", "redone", NOTE]]
         assert [row[:2] for row in rows("untested")] == [["P05", "pick, place, workload"]]
 

@@ -12,6 +12,8 @@ from typer.testing import CliRunner
 from gaze_teach_ros.analysis.records import read_records
 from gaze_teach_ros.analysis.report_folder import replace_report
 from gaze_teach_ros.analysis.withdrawal import withdrawal_count
+from gaze_teach_ros.annotation.clip import Clip
+from gaze_teach_ros.annotation.cut import Cut, cut_trial
 from gaze_teach_ros.cli.main import app
 from gaze_teach_ros.errors import GazeTeachError
 from support.commands import gaze_teach
@@ -90,6 +92,19 @@ def test_the_same_id_in_a_study_inside_this_one_is_named_and_kept(folder):
     assert f"more of P02's data):\n  {bag.parent}" in withdraw(folder, "P02", "--yes")
     assert bag.exists()
     assert not (folder.path / "P02").exists()
+
+
+def test_the_recording_that_their_trials_were_cut_from_goes_unless_it_is_shared(folder):
+    for name, participants in (("own", ["P03"]), ("shared", ["P03", "P04"])):
+        recording = shutil.copytree(min(folder.path.glob("P01/block*")), folder.path / name)
+        for participant in participants:
+            cut = Cut(1, 5, participant, "forward", "wearable", "without", 1)
+            cut_trial(folder, Clip(recording), cut)
+    assert list(read_records(folder).trials["participant"])[-2:] == ["P03", "P04"]
+    printed = withdraw(folder, "P03", "--yes")
+    assert "the folder own\n  the folder shared" in printed
+    assert f"more of P03's data):\n  {folder.path / 'shared'}" in printed
+    assert [(folder.path / name).exists() for name in ("own", "shared")] == [False, True]
 
 
 def test_it_asks_first(folder):
