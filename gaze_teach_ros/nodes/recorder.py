@@ -33,9 +33,11 @@ class RecorderNode(GraphNode):
             settings.folder, settings.streams, settings, open_writer, settings.extras
         )
         self._status = self.publisher(topics.RECORDER_STATUS)
+        # Extras first: the streams close a bag, and would leave out what was waiting behind them.
+        in_order = sorted(self._recorder.topics, key=lambda each: each.name not in settings.extras)
         self._drains = [
             self.collect(topic.name, functools.partial(self._receive, topic.name), raw=True)
-            for topic in self._recorder.topics
+            for topic in in_order
         ]
         self.create_timer(_DRAIN_PERIOD_S, self._drain)
         self.create_timer(TICK_PERIOD_S, self._tick)
