@@ -18,7 +18,7 @@ from gaze_teach_ros.sim.wearer import GazeReading, SceneRenderer, Wearer
 from gaze_teach_ros.sim.wearer.geometry import ASPECT, FOCAL_WIDTHS
 from gaze_teach_ros.video import H264Encoder
 
-_MAX_LAG_S = 1.0
+_MAX_LAG_S = 2.0
 
 
 class Source(Protocol):
