@@ -51,7 +51,13 @@ def wide_pattern(template: str) -> re.Pattern[str]:
             f"--wide {template!r} must hold {{device}} or {{instruction}}, and may hold {{scale}}, "
             "each once: '{device}_{scale}' reads a column such as umi_mental"
         )
-    parts[::2] = map(re.escape, parts[::2])
+    # Beside a scale's name, which is known, any separator is as clear as the one that was given.
+    parts[::2] = [
+        "[ _-]"
+        if text in (" ", "_", "-") and "scale" in names[max(n - 1, 0) : n + 1]
+        else re.escape(text)
+        for n, text in enumerate(parts[::2])
+    ]
     parts[1::2] = [_SCALE_PATTERN if name == "scale" else f"(?P<{name}>.+?)" for name in names]
     return re.compile("".join(parts), re.IGNORECASE)
 

@@ -212,6 +212,15 @@ def _check_design(table: pd.DataFrame, sheet: Sheet) -> None:
                 f"{place}: {', '.join(key)} is also in line {lines[key]}: delete one"
                 + (f", or tell them apart with --column {absent[0]}=NAME" if absent else "")
             )
+    # A mistyped order would make a group of its own.
+    orders = {row.get(BETWEEN, ""): row["line"] for row in first_rows.values()}
+    spelt: dict[str, str] = {}
+    for marked in orders:
+        if (plain := spelt.setdefault(re.sub(r"\W", "", marked) or marked, marked)) != marked:
+            raise GazeTeachError(
+                f"{sheet.place(orders[marked])}: the order {marked!r} looks like {plain!r}: "
+                "spell them alike, or give them clearly different names"
+            )
     for factor in within:
         counts = table[factor].value_counts()
         if counts.iloc[-1] == 1 and counts.iloc[0] > 2:
@@ -232,7 +241,7 @@ def _doubts(table: pd.DataFrame, layout: Layout, header: list[str], columns: Col
         )
     if BETWEEN in table:
         sizes = table.groupby(BETWEEN)["participant"].nunique().sort_values()
-        if sizes.iloc[0] == 1 and sizes.iloc[-1] > 2:
+        if sizes.iloc[0] == 1 and sizes.iloc[-1] > 1:
             notes.append(f"Only one participant has the order {sizes.index[0]!r}: is it a typo?")
     roles = [columns.labels, *columns.ratings.values()]
     used = {index for each in roles for (index,) in each.values()}

@@ -109,6 +109,16 @@ def test_a_doubtful_table_is_refused_with_its_cause(saved, text, message):
         workload(saved(text))
 
 
+def test_a_wide_table_with_a_mistyped_order_is_refused_or_queried(saved):
+    text = "id,order,Hmd Ego RTLX,umi_rtlx\na,forward,30,50\nb,forward,35,60\nc,{},40,45\n"
+    options = ("--wide", "{device}_{scale}")
+    queried = workload(saved(text.format("foward")), *options)
+    assert queried["scores"] == [30, 50, 35, 60, 40, 45]
+    assert "'foward': is it a typo?" in queried["notes"][0]
+    with pytest.raises(GazeTeachError, match=r"line 4: the order 'forward\.' looks like"):
+        workload(saved(text.format("forward.")), *options)
+
+
 def test_another_encoding_is_asked_for_not_guessed(saved):
     path = saved(CLEAN.replace("P0", "被験者"), "cp932")
     with pytest.raises(GazeTeachError, match="--encoding"):
