@@ -46,7 +46,7 @@ def note(annotation: Annotation, evidence: Evidence, min_coverage: float, scored
         elif scored:
             unseen = ~evidence.effector_seen
             found.append(_about_score(score, unseen[part], annotation.size_px[0]))
-            if unseen[max(mark - _MARK_FRAMES, 0) : mark + _MARK_FRAMES].all():
+            if unseen[max(mark - _MARK_FRAMES, 0) : mark + 3 * _MARK_FRAMES].sum() > _MARK_FRAMES:
                 found.append(f"the end effector is out of sight at the {mark_name}")
             frames |= {part.start + middle for middle in _middles(unseen[part])}
         annotation.doubts += [f"{phase}: {doubt}" for doubt in found if doubt]

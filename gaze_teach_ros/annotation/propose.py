@@ -29,9 +29,6 @@ from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.vision.shapes import Points, in_view, unknown
 from gaze_teach_ros.vision.steady import bridged
 
-# In image widths. A utensil is held some way from the part that is put down.
-_GRASP_REACH, _RELEASE_REACH = 0.06, 0.1
-
 Marks = tuple[int | None, int | None]
 
 
@@ -135,12 +132,12 @@ class _Reading:
         target = find_target(seen, things["target"], stops(grasp))
         if grasp is None and target is not None:
             until = slice(0, release)
-            grasp = handover(times_s[until], path[until], target.point, _GRASP_REACH)
+            grasp = handover(times_s[until], path[until], target.point, taking=True)
         if grasp is not None:
             path = np.where(np.arange(len(seen))[:, None] > grasp, path, np.nan)
         destination = find_destination(seen, things["destination"], stops(release))
         if release is None and destination is not None:
-            release = handover(times_s, path, destination.point, _RELEASE_REACH)
+            release = handover(times_s, path, destination.point, taking=False)
         if grasp is not None and release is not None:
             release = max(grasp, release)
         return cls(effector, target, destination, grasp, release)

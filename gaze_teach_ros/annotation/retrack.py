@@ -43,7 +43,7 @@ class Retracker:
         place = transform(seen.steady.to_still[frame], point / self._width_px)
         for found in find_effectors(seen, appearance, (frame, place)):
             path = across_gaps(seen.times_s, found)
-            if distance_px(path[frame], place) < SAME_THING:
+            if distance_px(path[frame], place) < 2 * SAME_THING:  # It may be out of sight just now.
                 return self._width_px * seen.steady.shown(path)
         return None
 

@@ -20,17 +20,17 @@ TOLERANCE_PX = 10
 _VISIBLE_SHARE = 0.25  # Of the thing's area in the first frame.
 
 
-def _blue(bgr: NDArray[np.int64]) -> NDArray[np.bool_]:
+def _blue(bgr: NDArray[np.int16]) -> NDArray[np.bool_]:
     blue, green, red = bgr.transpose(2, 0, 1)
     beyond_the_lamp = np.arange(bgr.shape[1]) >= 70
     return np.asarray((blue > red + 45) & (blue > green + 25) & beyond_the_lamp)
 
 
-def _red(bgr: NDArray[np.int64]) -> NDArray[np.bool_]:
+def _red(bgr: NDArray[np.int16]) -> NDArray[np.bool_]:
     return np.asarray(bgr[..., 2] > bgr[..., :2].max(axis=2) + 60)
 
 
-VIDEOS: dict[str, Callable[[NDArray[np.int64]], NDArray[np.bool_]]] = {
+VIDEOS: dict[str, Callable[[NDArray[np.int16]], NDArray[np.bool_]]] = {
     "video/franka_blocks/0001/0.mp4": _blue,
     "video/franka_blocks/0001/1.mp4": _blue,
     "aloha/aloha_sim_transfer_cube_human/top.mp4": _red,
@@ -45,7 +45,7 @@ class Labelled:
     @classmethod
     def read(cls, data_dir: Path, name: str) -> "Labelled":
         frames = list(read_video(data_dir / name))
-        moments = [cv2.moments(VIDEOS[name](f.astype(np.int64)).astype(np.uint8)) for f in frames]
+        moments = [cv2.moments(VIDEOS[name](f.astype(np.int16)).astype(np.uint8)) for f in frames]
         sums = np.array([[each[key] for key in ("m10", "m01", "m00")] for each in moments])
         areas = np.where(sums[:, 2:] > _VISIBLE_SHARE * sums[0, 2], sums[:, 2:], np.nan)
         return cls(frames, sums[:, :2] / areas)

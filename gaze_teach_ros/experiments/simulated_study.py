@@ -43,7 +43,7 @@ from gaze_teach_ros.study.setup import Setup
 from gaze_teach_ros.study.workload_answers import SCALES, save_answer
 from gaze_teach_ros.video import encode_jpeg
 
-_TRUTH_FOLDER = "simulator_truth"
+TRUTH_FOLDER = "simulator_truth"
 _FIRST_DAY_S = 1_767_258_000  # 1 January 2026, 09:00 UTC. Each participant has a day.
 _LEAD_IN_S, _RUN_OUT_S, _BETWEEN_TRIALS_S = 1.0, 0.1, 2.0
 # Invented, in the order that the paper found.
@@ -101,7 +101,7 @@ def simulate_study(
 
 def load_truth(bag: Path) -> Annotation:
     """True points, marks and noise-free gaze, hidden or not. For scoring only."""
-    if (truth := load_annotation(bag.parent / _TRUTH_FOLDER / bag.name)) is None:
+    if (truth := load_annotation(bag.parent / TRUTH_FOLDER / bag.name)) is None:
         raise GazeTeachError(f"{bag} has no truth: only `gaze-teach simulate` keeps it")
     return truth
 
@@ -257,7 +257,7 @@ class _BlockRun:
             self._stamp_ns(timeline.release_s),
             self._size_px,
         )
-        save_annotation(bag.parent / _TRUTH_FOLDER / bag.name, truth)
+        save_annotation(bag.parent / TRUTH_FOLDER / bag.name, truth)
 
 
 def _ticks_ns(from_s: float, until_s: float, period_ns: int) -> range:
