@@ -20,6 +20,7 @@ _IDLE_WORTH = 0.02
 _LONE_TAPE_WORTH = 0.7
 _TAPE_AREA = 0.007**2
 _TAPE_SPAN = 0.11
+_SPAN_PER_TAPE = 7.0  # For a robot's camera, which is nearer than the eyes.
 _MAX_BLOBS = 6
 _WHOLE, _COVERED_S = 0.7, 0.6
 
@@ -41,7 +42,11 @@ def find_effectors(
     if through is not None:
         nearness = 1 - distance_px(found.places, through[1]) / SAME_THING
         worths += len(seen) * (found.frames == through[0]) * np.clip(nearness, -1.0, 1.0)
-    return [found.some(_best_chain(seen, found, worths)).path(len(seen))]
+    chain = _best_chain(seen, found, worths)
+    # While the working one is hidden for long, the idle one must not stand in for it.
+    breaks = np.flatnonzero(np.diff(seen.times_s[found.frames[chain]]) > _COVERED_S) + 1
+    runs = [run for run in np.split(chain, breaks) if (worths[run] > _IDLE_WORTH).any()]
+    return [found.some(np.concatenate([chain[:0], *runs])).path(len(seen))]
 
 
 def across_gaps(times_s: NDArray[np.float64], path: Points) -> Points:
@@ -101,7 +106,8 @@ def _grippers(seen: Survey) -> tuple[Sightings, NDArray[np.float64]]:
             found.append((frame, tapes.blobs[n], tapes.blobs[n].centre))
             worths.append(_LONE_TAPE_WORTH * solid[n])
         for a, b in itertools.combinations(here, 2):
-            if distance_px(tapes.places[a], tapes.places[b]) < _TAPE_SPAN:
+            span = max(_TAPE_SPAN, _SPAN_PER_TAPE * np.sqrt(tapes.areas[[a, b]].min()))
+            if distance_px(tapes.places[a], tapes.places[b]) < span:
                 middle = (tapes.blobs[a].centre + tapes.blobs[b].centre) / 2
                 found.append((frame, tapes.blobs[a], middle))
                 worths.append(min(solid[a], solid[b]))

@@ -16,6 +16,7 @@ from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.vision.shapes import Points, key_point
 
 _REACH = 0.03  # Image widths from the end effector that count as much as any other flaw.
+_FAR = 5.0  # Flaws. If it stopped near none of them, it is the end effector that is wrong.
 _CANDIDATES = 8
 _SLENDER = 2.5  # A utensil's length over its width, even when foreshortened.
 
@@ -76,7 +77,7 @@ def _best(
         totals[n] += 2 * math.log(whole / thing.area) + 0.3 * math.log(largest / thing.area)
         point = _key_points(seen, thing.some(np.array([len(thing.frames) // 2])), appearance).place
         away = distance_px(stops, point)
-        totals[n] += np.nanmin(away) / _REACH if np.isfinite(away).any() else 0.0
+        totals[n] += min(np.nanmin(away) / _REACH, _FAR) if np.isfinite(away).any() else 0.0
     best = things[int(totals.argmin())]
     rivals = totals[[_apart(thing, best) >= SAME_THING for thing in things]]
     entire = best.some(np.flatnonzero(best.areas >= 0.95 * np.percentile(best.areas, 60)))

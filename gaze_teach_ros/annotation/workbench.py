@@ -58,7 +58,7 @@ class Workbench:
         return dict(sorted(each.items(), key=lambda e: (e[1].reviewed, -e[1].doubts, e[0])))
 
     def video(self, name: str) -> Retracker:
-        bag = self.recordings.get(name) or self._bag(name)
+        bag = self._present(self.recordings.get(name) or self._bag(name))
         with self._opening:
             return self._open(bag)
 
@@ -136,6 +136,12 @@ class Workbench:
         if name not in self.trials:
             raise GazeTeachError("there is no such trial here: choose one from the list")
         return self.trials[name]
+
+    def _present(self, bag: Path) -> Path:
+        """Or a save would bring back the folder of someone who has since withdrawn."""
+        if not bag.exists():
+            raise GazeTeachError(f"{bag} has been removed: start the annotator again")
+        return bag
 
     def _name(self, bag: Path) -> str:
         return bag.relative_to(self.base).as_posix()

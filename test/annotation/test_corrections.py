@@ -1,5 +1,6 @@
 import contextlib
 import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +21,7 @@ from gaze_teach_ros.annotation.store import (
     load_annotation,
     save_annotation,
 )
+from gaze_teach_ros.annotation.workbench import Workbench
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.experiments.simulated_study import load_truth
 
@@ -127,6 +129,21 @@ def test_a_damaged_annotation_is_refused_by_name(tmp_path, blank, damage):
     path.write_text(json.dumps(json.loads(path.read_text()) | damage))
     with pytest.raises(GazeTeachError, match=r"trial\.json"):
         load_annotation(bag)
+
+
+def test_frames_too_many_to_hold_are_fetched_from_the_bag(video, monkeypatch):
+    monkeypatch.setattr("gaze_teach_ros.annotation.clip._HELD_BYTES", 50_000)
+    assert list(Clip(video.clip.bag, "top")) == list(video.clip)
+
+
+def test_an_open_annotator_does_not_bring_back_someone_who_withdrew(study):
+    bench = Workbench(study, catalogue(study))
+    name = next(iter(bench.queue()))
+    _, revision = bench.annotation(name)
+    shutil.rmtree(study / "SIM01")
+    with pytest.raises(GazeTeachError, match="has been removed"):
+        bench.review(name, revision)
+    assert not (study / "SIM01").exists()
 
 
 def test_kappa_by_hand():

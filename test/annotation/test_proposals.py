@@ -42,8 +42,8 @@ def test_points_and_marks_are_near_the_truth_and_no_wrong_verdict_is_unflagged(s
     assert len(bags) == 8
     for bag in bags:
         own, truth = load_annotation(bag), load_truth(bag)
-        assert abs(own.grasp_ns - truth.grasp_ns) <= 4 * 40e6, bag.name  # a mark is on a frame
-        assert abs(own.release_ns - truth.release_ns) <= 4 * 40e6, bag.name
+        for found, true in zip(own.phases(), truth.phases(), strict=True):
+            assert abs(found.stop - true.stop) <= 3, bag.name
         pick, place = truth.phases()
         for name, part in (
             ("target", pick),
