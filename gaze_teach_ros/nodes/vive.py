@@ -1,5 +1,6 @@
 """Relays a camera to the VIVE Pro Eye, and publishes what its wearer saw and where they looked."""
 
+import ctypes
 from typing import Any
 
 from rclpy.qos import qos_profile_sensor_data
@@ -17,6 +18,9 @@ from gaze_teach_ros.nodes.cameras import CameraFeeds
 from gaze_teach_ros.nodes.convert import header
 from gaze_teach_ros.nodes.tracker import TrackerNode
 from gaze_teach_ros.study.events import State
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_KEPT_BYTES = 32 * 2**20
 
 
 class ViveParameters(HeadsetSettings):
@@ -86,5 +90,12 @@ def _overlay(shown: Shown) -> dict[str, float]:
     return {"overlay_width_m": placement.width_m, "overlay_distance_m": placement.distance_m}
 
 
+def _keep_freed_memory() -> None:
+    """glibc returns each raw frame's buffers to the kernel; faulting them in again is slow."""
+    for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+        ctypes.CDLL(None).mallopt(option, _KEPT_BYTES)
+
+
 if __name__ == "__main__":
+    _keep_freed_memory()
     run(ViveNode, "headset")
