@@ -30,8 +30,8 @@ def replay_graph(bag: Path, held: contextlib.ExitStack) -> Graph:
 
 
 def player_command(bag: Path, rate: str) -> list[str]:
-    """The node's inputs alone: a bag may also hold commands to arms."""
-    options = ["--rate", rate, "--delay", "1", "--disable-keyboard-controls"]
+    """The node's inputs alone: a bag may also hold commands to arms. The node unpauses it."""
+    options = ["--rate", rate, "--start-paused", "--disable-keyboard-controls"]
     options += ["--wait-for-all-acked", "2000"]
     inputs = [topics.SCENE, topics.GAZE, topics.EVENT]
     return ["ros2", "bag", "play", str(bag.resolve()), *options, "--topics", *inputs]

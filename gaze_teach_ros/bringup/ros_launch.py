@@ -10,10 +10,8 @@ from launch.actions import (
     ExecuteProcess,
     LogInfo,
     OpaqueFunction,
-    RegisterEventHandler,
     Shutdown,
 )
-from launch.event_handlers import OnProcessIO
 
 from gaze_teach_ros import yaml_files
 from gaze_teach_ros.bringup import replay
@@ -46,12 +44,7 @@ def describe_replay() -> Any:
         graph = replay.replay_graph(bag, _held)
         distance = _execute("distance", graph.processes[0].command(), graph.environment)
         command = replay.player_command(bag, typed.get("rate", "1"))
-        players = [_execute("player", command, graph.environment)]
-        # The node's first line says that it has subscribed.
-        on_ready = OnProcessIO(
-            target_action=distance, on_stdout=lambda _: players.pop() if players else None
-        )
-        return [RegisterEventHandler(on_ready), distance]
+        return [distance, _execute("player", command, graph.environment)]
 
     return _description({"bag": "One trial's bag", "rate": "Speed; 1 is real time"}, actions)
 

@@ -12,7 +12,7 @@ from gaze_teach_ros.gaze.live import FrameDistance, LiveDistance
 from gaze_teach_ros.gaze.pairing import Point
 from gaze_teach_ros.gaze.samples import SCENE_FRAME_ID
 from gaze_teach_ros.msg import GazeDistance, ImagePoint, PhaseScore
-from gaze_teach_ros.nodes.base import GraphNode, run
+from gaze_teach_ros.nodes.base import GraphNode, message_type, run
 from gaze_teach_ros.nodes.convert import header, stamp_ns, to_event
 from gaze_teach_ros.study.events import Event, Kind
 from gaze_teach_ros.study.setup import Setup
@@ -41,7 +41,16 @@ class DistanceNode(GraphNode):
         self.subscribe(topics.SCENE, self._on_frame)
         self.create_service(Trigger, topics.SNAPSHOT_SERVICE, self._save_snapshot)
         if settings.replay:
-            print("ready for the player", flush=True)
+            resume = message_type("rosbag2_interfaces/srv/Resume")
+            self._player = self.create_client(resume, "/rosbag2_player/resume")
+            self._awaiting_player = self.create_timer(0.5, self._start_player)
+
+    def _start_player(self) -> None:
+        """Discovery can take seconds. A player that hears this client knows our subscriptions."""
+        if self._latest_jpeg:
+            self._awaiting_player.cancel()
+        elif self._player.service_is_ready() and self.count_publishers(topics.SCENE):
+            self._player.call_async(self._player.srv_type.Request())
 
     def close(self) -> None:
         self._publish(self._live.flush())

@@ -22,6 +22,7 @@ _OPERATOR: dict[str, str] = {
     State.REVIEW: "next",
 }
 _PAUSE_S = 0.4  # longer than the pedal's lock-out
+_PAUSE_FOR_A_PERSON_S = 2.0
 _AGAIN_S = 1.0
 _LISTENING_S = 1.5
 
@@ -85,7 +86,9 @@ class Cast:
                 verdict = self._actions["success" if succeeded else "failure"]
                 verdict.call_async(OperatorAction.Request(trial=event.trial))
         if event.state != self._state:
-            self._state, self._due_s = event.state, time.monotonic() + _PAUSE_S
+            watched = not self._actions and event.state != State.MEASURING
+            pause_s = _PAUSE_FOR_A_PERSON_S if watched else _PAUSE_S
+            self._state, self._due_s = event.state, time.monotonic() + pause_s
 
     def _tick(self) -> None:
         if time.monotonic() >= self._due_s and (act := self._next_act()):

@@ -133,7 +133,7 @@ class Pages:
     ) -> None:
         sent, sent_s = None, 0.0
         with contextlib.suppress(ConnectionError):
-            while True:
+            while viewer in self._viewers:
                 viewer.stirred.clear()
                 # Sent even when unchanged, since silence is how a page knows that we have hung.
                 if (state := json.dumps(view())) != sent or time.monotonic() > sent_s + _REFRESH_S:
