@@ -51,7 +51,10 @@ def catalogue(root: Path, camera: str = "") -> Catalogue:
     cure = f"give --camera with one of {', '.join(sorted(cameras))}" if cameras else ""
     raise GazeTeachError(
         f"no bag in {root} has {f'the camera {camera!r}' if camera else 'scene video'}: "
-        + (cure or next(iter(found.problems), "give a study's folder"))
+        + (
+            cure
+            or next(iter(found.problems), "drop --camera" if camera else "give a study's folder")
+        )
     )
 
 

@@ -118,7 +118,7 @@ class Clip:
             with path.open("rb") as file:
                 try:
                     found = SeekingReader(file).iter_messages(
-                        [self._topic], received_ns, received_ns + 1
+                        [self._topic], starting_at=received_ns, ending_at=received_ns
                     )
                     for _, _, message in found:
                         if messages.stamp_ns(message.data) == stamp_ns:

@@ -1,6 +1,6 @@
 """Which proposals a person should look at first, and where. No doubt tells which way gaze went."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from gaze_teach_ros.annotation.places import Place
 from gaze_teach_ros.annotation.store import Annotation
 from gaze_teach_ros.gaze.metric import PhaseScore
+from gaze_teach_ros.vision.steady import bridged
 
 PHASES = ("Pick", "Place")
 
@@ -30,7 +31,8 @@ def note(annotation: Annotation, evidence: Evidence, min_coverage: float, scored
     last = len(annotation.stamps_ns) - 1
     marks = [annotation.frame_at(ns) for ns in (annotation.grasp_ns, annotation.release_ns)]
     frames = set()
-    for phase, mark_name, mark, cue, place, part, score in zip(
+    unblinking = replace(annotation, gaze=bridged(annotation.gaze)).scores(min_coverage)
+    for phase, mark_name, mark, cue, place, part, score, whole in zip(
         PHASES,
         ("grasp", "release"),
         marks,
@@ -38,6 +40,7 @@ def note(annotation: Annotation, evidence: Evidence, min_coverage: float, scored
         (evidence.target, evidence.destination),
         annotation.phases(),
         annotation.scores(min_coverage),
+        unblinking,
         strict=True,
     ):
         found = [_about_cue(cue, place)]
@@ -45,7 +48,7 @@ def note(annotation: Annotation, evidence: Evidence, min_coverage: float, scored
             found.append(f"no {'grasp' if marks[0] is None else 'release'} was found")
         elif scored:
             unseen = ~evidence.effector_seen
-            found.append(_about_score(score, unseen[part], annotation.size_px[0]))
+            found.append(_about_score(score, whole, unseen[part], annotation.size_px[0]))
             if unseen[max(mark - _MARK_FRAMES, 0) : mark + 3 * _MARK_FRAMES].sum() > _MARK_FRAMES:
                 found.append(f"the end effector is out of sight at the {mark_name}")
             frames |= {part.start + middle for middle in _middles(unseen[part])}
@@ -68,11 +71,16 @@ def _about_cue(cue: str, place: Place | None) -> str:
     return f"what was taken for the {cue} fits badly" if place.flaws > _MAX_FLAWS else ""
 
 
-def _about_score(score: PhaseScore, unseen: NDArray[np.bool_], width_px: int) -> str:
+def _about_score(
+    score: PhaseScore, whole: PhaseScore, unseen: NDArray[np.bool_], width_px: int
+) -> str:
+    """`whole` is the score with the gaze carried across its gaps."""
     if score.verdict == "undetermined":
         return "too few frames have gaze and both points"
     if abs(score.margin_px) < width_px * (_CLOSE_CALL + _UNSEEN_ERROR * unseen.mean()):
         return "a small error in a point or a mark could change the result"
+    if whole.verdict != score.verdict:
+        return "gaze was lost in frames that could change the result"
     return ""
 
 

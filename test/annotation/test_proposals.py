@@ -9,10 +9,16 @@ from annotation.drawn import FRAMES, grip, write_demonstration
 
 from gaze_teach_ros.annotation.catalogue import catalogue
 from gaze_teach_ros.annotation.clip import Clip
-from gaze_teach_ros.annotation.doubts import doubted
+from gaze_teach_ros.annotation.doubts import Evidence, doubted, note
 from gaze_teach_ros.annotation.marks import handover
+from gaze_teach_ros.annotation.places import Place
 from gaze_teach_ros.annotation.propose import ensure_proposals, propose
-from gaze_teach_ros.annotation.store import annotation_path, load_annotation, save_annotation
+from gaze_teach_ros.annotation.store import (
+    Annotation,
+    annotation_path,
+    load_annotation,
+    save_annotation,
+)
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.experiments.simulated_study import load_truth
 from gaze_teach_ros.study.folder import StudyFolder
@@ -64,6 +70,16 @@ def test_gaze_has_no_say_in_a_proposal(simulated):
     assert (blind.grasp_ns, blind.release_ns) == (sighted.grasp_ns, sighted.release_ns)
     np.testing.assert_allclose(blind.target, sighted.target, atol=0.01)
     assert doubted(blind) == [True, True]
+
+
+@pytest.mark.parametrize(("lost", "doubt"), [([], False), ([1, 2, 3, 4], True), ([7], False)])
+def test_a_blink_is_doubted_only_if_it_hides_the_frames_that_decide(lost, doubt):
+    target, hand = np.zeros((10, 2)), np.full((10, 2), (100.0, 0.0))
+    gaze = np.where(np.arange(10)[:, None] < 6, target, hand)
+    gaze[lost] = np.nan
+    own = Annotation(np.arange(10), gaze, target, target, hand, {}, 10, 10, (480, 270))
+    note(own, Evidence(np.ones(10, bool), Place(target, 0, 9)), min_coverage=0.5, scored=True)
+    assert doubted(own)[0] == doubt
 
 
 def test_a_reviewed_annotation_is_kept_and_a_damaged_bag_is_named(study):

@@ -129,7 +129,11 @@ export class Video {
     const pen = this.loupe.getContext("2d");
     pen.clearRect(0, 0, width, height);
     const centre = this.#pointer ?? this.clip?.points?.[this.chosen][this.frame];
-    if (!centre || !this.#picture) return;
+    if (!centre || !this.#picture) {
+      Object.assign(pen, { fillStyle: colour("muted"), font: "14px system-ui, sans-serif", textAlign: "center" });
+      pen.fillText("Not placed in this frame", width / 2, height / 2 + 5);
+      return;
+    }
     const [wide, tall] = this.clip.size;
     const zoom = width / (LOUPE_SHARE * wide);
     const onLoupe = ([x, y]) => [width / 2 + zoom * (x - centre[0]), height / 2 + zoom * (y - centre[1])];
