@@ -16,7 +16,8 @@ demo: setup
 test: lint
 	@scripts/system-packages test
 	$(BIN)/pip install --quiet --no-deps tobiiglassesctrl==2.4.3
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not realtime"
+	$(BIN)/pytest -m realtime
 
 lint: setup
 	$(BIN)/ruff check
@@ -39,5 +40,5 @@ system:
 	@scripts/system-packages
 
 lock:
-	$(BIN)/pip freeze --exclude-editable | grep -v ' @ ' \
+	$(BIN)/pip freeze --exclude-editable --exclude tobiiglassesctrl | grep -v ' @ ' \
 		| sed 's/$$/; python_version == "3.11"/' > requirements/lock.txt

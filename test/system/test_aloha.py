@@ -17,6 +17,8 @@ from support.commands import gaze_teach, in_ros, one_line, start
 from support.probe import Probe
 from support.waiting import until
 
+pytestmark = pytest.mark.realtime
+
 
 def only_bag(out):
     (bag,) = out.glob("SIM01/block*")

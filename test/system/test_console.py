@@ -7,6 +7,7 @@ import signal
 import cv2
 import numpy as np
 import psutil
+import pytest
 import yaml
 from playwright.sync_api import expect
 
@@ -14,6 +15,8 @@ from support.bags import journal, read_with_rosbags
 from support.browser import chromium
 from support.commands import start
 from support.waiting import PATIENCE_S, until
+
+pytestmark = pytest.mark.realtime
 
 MARKUP = "<img src=x onerror=alert(1)><b>ö</b>"
 STUDY = f"""

@@ -17,6 +17,8 @@ from gaze_teach_ros.sim.wearer.papers import DESK_MARKER
 from support.bags import journal, read_with_rosbags, stamp
 from support.commands import start
 
+pytestmark = pytest.mark.realtime
+
 
 def run_trial(out, *options):
     """The journal's last record of each kind, and the trial's bag."""

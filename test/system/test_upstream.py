@@ -11,6 +11,8 @@ import pytest
 from support.bags import journal, read_with_rosbags
 from support.commands import Running, in_ros
 
+pytestmark = pytest.mark.realtime
+
 ROOT = Path(__file__).parents[2]
 BAG = "SIM01/block1_wearable_without_trial01_attempt1"
 

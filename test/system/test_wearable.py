@@ -24,6 +24,8 @@ from support.commands import GAZE_TEACH, Running, gaze_teach, one_line, start
 from support.probe import Probe
 from support.waiting import until
 
+pytestmark = pytest.mark.realtime
+
 
 def bag_of(out, trial, attempt=1):
     return out / f"SIM01/block1_wearable_without_trial{trial:02d}_attempt{attempt}"

@@ -39,6 +39,7 @@ class Desk:
         self._study = study.with_episodes(settings.episodes) if settings.episodes else study
         self._blocks = study.blocks(settings.order)
         self._block = self._blocks[settings.block - 1]
+        self._device = study.devices[self._block.device]
         earlier = self.folder.journal(settings.participant).events[: settings.earlier_events]
         self._progress = BlockProgress.of(earlier, settings.block)
         self._finished = {event.block for event in earlier if event.kind == Kind.FINISHED}
@@ -79,10 +80,12 @@ class Desk:
         )
 
     def display_view(self) -> dict[str, Any]:
+        is_instruction = self.state == State.INSTRUCTION
+        spoken = is_instruction and self._device.start == "marker"
         return {
             "language": self._study.wording.language.replace("_", "-"),
-            "prompt": self.event.prompt if self.event else "",
-            "is_instruction": self.state == State.INSTRUCTION,
+            "prompt": self.event.prompt if self.event and not spoken else "",
+            "is_instruction": is_instruction,
             "is_over": self.state == State.CLOSED,
             "questionnaire": self.forms.view(),
         }
@@ -116,11 +119,10 @@ class Desk:
             "more_blocks": self._goes_on(),
         }
         if event := self.event:
-            device = self._study.devices[self._block.device]
             finish = "Next block" if self._goes_on() else "Finish block"
             finish = "Pause the block" if self._pending() else finish
             step = guidance.next_step(
-                event.state, self._trial_now(), device, self._settings.has_gaze, finish
+                event.state, self._trial_now(), self._device, self._settings.has_gaze, finish
             )
             waiting = event.state in (State.READY, State.INSTRUCTION)
             view |= {
@@ -131,7 +133,7 @@ class Desk:
         return view
 
     def _effector(self) -> str:
-        return "hand" if self._study.devices[self._block.device].embodiment == "hand" else "gripper"
+        return "hand" if self._device.embodiment == "hand" else "gripper"
 
     def _pending(self) -> list[int]:
         return self._progress.pending(len(self._study.trials))
