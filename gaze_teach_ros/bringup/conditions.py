@@ -12,6 +12,7 @@ from gaze_teach_ros.devices.camera import CameraSettings, source_variable
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.headset.settings import FRONT_CAMERA
 from gaze_teach_ros.study.protocol import Block, Device
+from gaze_teach_ros.web.address import TOKEN_VARIABLE
 
 
 def block_graph(sitting: Sitting, block: Block, held: contextlib.ExitStack) -> Graph:
@@ -29,6 +30,7 @@ def block_graph(sitting: Sitting, block: Block, held: contextlib.ExitStack) -> G
         rig = _with_tracker_address(sitting, device, rig)
         number, simulator = domain.claim(held, domain.ambient_domain()), []
     private = {source_variable(name): each.source for name, each in rig.cameras.items()}
+    private[TOKEN_VARIABLE] = sitting.pages.token
     rig = Rig.model_validate(rig.public())
     sources = [*_gaze(sitting, device, rig), *_cameras(sitting, device, rig), *_arms(device, rig)]
     return Graph(

@@ -14,7 +14,6 @@ class Process:
     module: str
     parameters: dict[str, Any]
     ends_graph: bool = False  # its clean exit means that the work is done
-    secrets: dict[str, str] = field(default_factory=dict, repr=False)  # for its environment
 
     def command(self) -> list[str]:
         arguments = [sys.executable, "-m", f"gaze_teach_ros.{self.module}", "--ros-args"]

@@ -6,7 +6,6 @@ from gaze_teach_ros.bringup.rig import Rig
 from gaze_teach_ros.bringup.sitting import Sitting
 from gaze_teach_ros.devices.pedal import KEYBOARD
 from gaze_teach_ros.study.protocol import Block, Device
-from gaze_teach_ros.web.address import TOKEN_VARIABLE
 
 
 def processes(sitting: Sitting, block: Block, rig: Rig) -> list[Process]:
@@ -38,4 +37,4 @@ def _console(sitting: Sitting, block: Block, rig: Rig) -> Process:
     }
     if rig.cameras and not request.glasses:
         parameters["picture_topic"] = topics.camera(next(iter(rig.cameras)))
-    return Process("console", "nodes.console", parameters, secrets={TOKEN_VARIABLE: address.token})
+    return Process("console", "nodes.console", parameters)

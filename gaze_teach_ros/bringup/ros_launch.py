@@ -28,9 +28,7 @@ def describe_condition(condition: str) -> Any:
         request = yaml_files.validate(Request, {"condition": condition} | typed, "launch argument")
         sitting = open_sitting(request, _held)
         graph = block_graph(sitting, sitting.next_block(), _held)
-        nodes = [
-            _execute(p.part, p.command(), graph.environment | p.secrets) for p in graph.processes
-        ]
+        nodes = [_execute(p.part, p.command(), graph.environment) for p in graph.processes]
         return [*(LogInfo(msg=notice) for notice in graph.notices), *nodes]
 
     arguments = {name: field.description or "" for name, field in Request.model_fields.items()}

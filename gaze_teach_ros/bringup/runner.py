@@ -24,8 +24,10 @@ def run_graph(graph: Graph) -> None:
     with _noting_signals() as signals:
         try:
             for process in graph.processes:
-                command, variables = process.command(), graph.environment | process.secrets
-                children.append(subprocess.Popen(command, env=variables, stdin=subprocess.DEVNULL))
+                command = process.command()
+                children.append(
+                    subprocess.Popen(command, env=graph.environment, stdin=subprocess.DEVNULL)
+                )
             while not signals and all(child.poll() is None for child in children):
                 time.sleep(0.02)
             ended = [(p, c.returncode) for p, c in zip(graph.processes, children, strict=True)]
