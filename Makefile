@@ -3,6 +3,8 @@ BIN := .venv/bin
 BUILT_FROM := pyproject.toml setup.py CMakeLists.txt \
 	$(wildcard requirements/* cmake/* msg/* srv/* interfaces/*/*/*)
 
+# Every node would otherwise compile its modules anew.
+unexport PYTHONDONTWRITEBYTECODE
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 # A sourced ROS installation would mix with the wheels in .venv.
 unexport AMENT_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH ROS_DISTRO _ROS_WHEELS_BOOTSTRAP_COMPLETE
@@ -16,7 +18,7 @@ demo: setup
 test: lint
 	@scripts/system-packages test
 	$(BIN)/pip install --quiet --no-deps tobiiglassesctrl==2.4.3
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not realtime"
+	$(BIN)/pytest --numprocesses 3 --dist loadfile -m "not realtime"
 	$(BIN)/pytest -m realtime
 
 lint: setup

@@ -29,3 +29,11 @@ def own_domain(monkeypatch):
         number = claim_unused(held)
     monkeypatch.setenv("ROS_DOMAIN_ID", str(number))
     return number
+
+
+@pytest.fixture
+def unchecked(tmp_path_factory):
+    """The options for a study with no gaze check, which gets to its trials sooner."""
+    path = tmp_path_factory.mktemp("protocol") / "unchecked.yaml"
+    path.write_text("{extends: embodiment, name: unchecked, gaze_check: {required: false}}")
+    return "--study", path

@@ -24,4 +24,4 @@ def chromium(width=1366, height=768):
         context.on("weberror", lambda error: errors.append(error.error))
         yield context
         browser.close()
-    assert not errors
+    assert not errors, [error.stack for error in errors]

@@ -17,14 +17,13 @@ from support.commands import gaze_teach, in_ros, one_line, start
 from support.probe import Probe
 from support.waiting import until
 
-pytestmark = pytest.mark.realtime
-
 
 def only_bag(out):
     (bag,) = out.glob("SIM01/block*")
     return read_with_rosbags(bag)
 
 
+@pytest.mark.realtime
 def test_leader_follower_records_a_trial_and_sends_a_live_graph_nothing(tmp_path, own_domain):
     with Probe(own_domain) as live:
         commands = live.listen(msg.JointGroupCommand, "/follower_left/commands/joint_group")
@@ -51,9 +50,10 @@ def test_leader_follower_records_a_trial_and_sends_a_live_graph_nothing(tmp_path
     assert bag["/gaze_distance"][-1].place.verdict != "undetermined"
 
 
+@pytest.mark.realtime
 @pytest.mark.parametrize("condition", ["umi", "leader"])
-def test_the_hand_held_conditions_command_no_arm(tmp_path, condition):
-    with start("run", condition, "--sim", "--trials", 1, "--out", tmp_path) as run:
+def test_the_hand_held_conditions_command_no_arm(tmp_path, condition, unchecked):
+    with start("run", condition, "--sim", *unchecked, "--trials", 1, "--out", tmp_path) as run:
         run.expect("trial 1/8: start")
         with Probe(run.domain()) as probe:
             until(lambda: probe.node.count_publishers("/trial/event"))
@@ -71,7 +71,10 @@ def test_the_hand_held_conditions_command_no_arm(tmp_path, condition):
 
 def test_demonstrations_go_on_to_any_number(tmp_path):
     command = ("run", "wearable", "--sim", "--participant", "D1", "--out", tmp_path, "--episodes")
-    assert gaze_teach(*command, 1, "--task", "Blue spoon,left_rest").returncode == 0
+    study = tmp_path / "quick.yaml"
+    study.write_text("{extends: demonstrations, name: quick, gaze_check: {required: false}}")
+    first = gaze_teach(*command, 1, "--study", study, "--task", "Blue spoon,left_rest")
+    assert first.returncode == 0
     assert "already has 1 episodes" in one_line(gaze_teach(*command, 1))
     assert gaze_teach(*command, 2).returncode == 0
     saved = [event for event in journal(tmp_path / "D1") if event["kind"] == "saved"]

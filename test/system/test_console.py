@@ -16,8 +16,6 @@ from support.browser import chromium
 from support.commands import start
 from support.waiting import PATIENCE_S, until
 
-pytestmark = pytest.mark.realtime
-
 MARKUP = "<img src=x onerror=alert(1)><b>ö</b>"
 STUDY = f"""
 extends: embodiment
@@ -63,6 +61,7 @@ def click_the_cup(console):
     scene.click(position={"x": np.median(columns), "y": np.percentile(rows, 65)})
 
 
+@pytest.mark.realtime
 def test_an_assistant_runs_a_sitting_from_the_pages_alone(tmp_path):
     (tmp_path / "pages.yaml").write_text(STUDY)
     out = tmp_path / "out"

@@ -17,8 +17,6 @@ from gaze_teach_ros.sim.wearer.papers import DESK_MARKER
 from support.bags import journal, read_with_rosbags, stamp
 from support.commands import start
 
-pytestmark = pytest.mark.realtime
-
 
 def run_trial(out, *options):
     """The journal's last record of each kind, and the trial's bag."""
@@ -28,6 +26,7 @@ def run_trial(out, *options):
     return records, read_with_rosbags(out / "SIM01" / records["saved"]["bag"])
 
 
+@pytest.mark.realtime
 @pytest.mark.parametrize(("condition", "block"), [("hmd_ego", 2), ("hmd_top_down", 3)])
 def test_a_headset_trial_starts_on_the_marker_and_records_what_was_seen(tmp_path, condition, block):
     records, bag = run_trial(tmp_path, condition)

@@ -7,15 +7,11 @@ import subprocess
 import termios
 import threading
 
-import pytest
-
 from gaze_teach_ros.sim.glasses3.pattern import PatternSource
 from gaze_teach_ros.sim.glasses3.unit import Glasses3Unit
 from support.bags import journal
 from support.commands import GAZE_TEACH
 from support.waiting import until
-
-pytestmark = pytest.mark.realtime
 
 
 def test_a_trial_by_keys_alone(tmp_path, own_domain):

@@ -45,7 +45,7 @@ export function drawOffline(view) {
     alert = { level: "ok", text };
   }
   drawAlerts(view?.participant ?? "Console", [alert]);
-  fill(byId("buttons"), [], null);
+  fill(byId("buttons"), [], String);
   for (const button of document.querySelectorAll("[data-action]")) button.disabled = true;
 }
 
