@@ -49,7 +49,7 @@ def in_view(points: Points, size_px: tuple[int, int]) -> Points:
 
 def key_point(blobs: Sequence[Blob], kind: PointKind) -> Points:
     """The point of an object that shows as these blobs."""
-    pixels = filled(blobs)
+    pixels = _filled(blobs)
     if kind == "handle":
         return _handle_middle(pixels)
     if kind == "opening":
@@ -58,7 +58,7 @@ def key_point(blobs: Sequence[Blob], kind: PointKind) -> Points:
     return np.asarray(pixels.mean(axis=0))
 
 
-def filled(blobs: Sequence[Blob]) -> Points:
+def _filled(blobs: Sequence[Blob]) -> Points:
     x, y, width, height = cv2.boundingRect(np.vstack([blob.outline for blob in blobs]))
     mask = np.zeros((height, width), dtype=np.uint8)
     cv2.fillPoly(mask, [blob.outline for blob in blobs], (1,), offset=(-x, -y))
