@@ -1,11 +1,10 @@
-import contextlib
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from gaze_teach_ros.bringup.domain import claim_unused
+from gaze_teach_ros.bringup.domain import has_nodes
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,8 +24,9 @@ def data_dir():
 @pytest.fixture
 def own_domain(monkeypatch):
     """A ROS domain for a run that is not simulated, apart from any that the machine uses."""
-    with contextlib.ExitStack() as held:
-        number = claim_unused(held)
+    # It cannot be claimed, so each worker has its own, far from the first that simulations take.
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    number = next(each for each in range(231 - worker, 214, -4) if not has_nodes(each))
     monkeypatch.setenv("ROS_DOMAIN_ID", str(number))
     return number
 

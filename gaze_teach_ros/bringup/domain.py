@@ -33,7 +33,7 @@ def claim_unused(held: contextlib.ExitStack) -> int:
     for domain in _SIMULATED_DOMAINS:
         if (
             domain != ambient_domain()
-            and not _has_nodes(domain)
+            and not has_nodes(domain)
             and try_to_claim(held, f"domain{domain}")
         ):
             return domain
@@ -79,7 +79,7 @@ def try_to_claim(held: contextlib.ExitStack, name: str) -> bool:
     return True
 
 
-def _has_nodes(domain: int) -> bool:
+def has_nodes(domain: int) -> bool:
     """DDS gives each domain 250 UDP ports."""
     sockets = Path("/proc/net/udp").read_text().splitlines()[1:]
     ports = (int(line.split()[1].partition(":")[2], 16) for line in sockets)
