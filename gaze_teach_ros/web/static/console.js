@@ -35,7 +35,8 @@ function ask(question, confirmation, typed) {
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue === "yes" ? byId("answer").value : null);
+    // The last dialog's close event can arrive after this one has opened.
+    dialog.onclose = () => dialog.open || resolve(dialog.returnValue === "yes" ? byId("answer").value : null);
   });
 }
 
