@@ -1,8 +1,8 @@
 // The live picture with its points. Each point has a shape as well as a colour.
 const MARKS = {
-  target: { colour: "#ffd54a", corners: 4, turn: Math.PI / 4 },
+  target: { colour: "#ff9e57", corners: 4, turn: Math.PI / 4 },
   destination: { colour: "#5ce1ff", corners: 4, turn: 0 },
-  effector: { colour: "#ff9e57", corners: 3, turn: -Math.PI / 2 },
+  effector: { colour: "#ffd54a", corners: 3, turn: -Math.PI / 2 },
   gaze: { colour: "#fff", corners: 32, turn: 0 },
 };
 
