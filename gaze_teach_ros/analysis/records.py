@@ -14,7 +14,7 @@ from gaze_teach_ros.annotation.store import annotation_path
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.recording.reader import storage_files
 from gaze_teach_ros.recording.streams import StreamReport
-from gaze_teach_ros.study.events import Event, Kind
+from gaze_teach_ros.study.events import CUT_FROM, Event, Kind
 from gaze_teach_ros.study.folder import StudyFolder
 from gaze_teach_ros.study.journal import Journal
 from gaze_teach_ros.study.progress import Attempt, BlockProgress
@@ -33,7 +33,6 @@ _COLUMNS = {
     "checks": (*_CHECK_NUMBERS, "passed"),
     "notes": ("trial", "text"),
 }
-_CUT_FROM = "cut from "  # how the annotator's START events name their recording
 _Rows = Iterator[tuple[str, dict[str, Any]]]
 
 
@@ -78,7 +77,7 @@ def each_journal(folder: StudyFolder, study: Study) -> Iterator[tuple[str, Journ
 def cut_from(events: Iterable[Event]) -> set[str]:
     """The names of the unmarked recordings that these trials were cut out of."""
     texts = (event.text for event in events if event.kind == Kind.START)
-    return {text.removeprefix(_CUT_FROM) for text in texts if text.startswith(_CUT_FROM)}
+    return {text.removeprefix(CUT_FROM) for text in texts if text.startswith(CUT_FROM)}
 
 
 def _refuse_if_altered(journal: Journal) -> None:

@@ -42,7 +42,7 @@ def plan_withdrawal(folder: StudyFolder, typed: str, searched: Sequence[Path]) -
         raise GazeTeachError(f"{home} is no participant's folder, and is kept: check the id")
     namesakes = list(_namesakes(folder.path, home))
     # A pilot study that is kept in this one has a P01 of its own.
-    doubtful = [path for path in namesakes if StudyFolder(path.parent).frozen()]
+    doubtful = [path for path in namesakes if StudyFolder(path.parent).is_study()]
     folders = [path for path in (*namesakes, home) if path.is_dir() and path not in doubtful]
     trained_on = {path: _trained_on(path) for path in _checkpoints([folder.path, *searched])}
     recordings = _source_recordings(folder, home, [*folders, *doubtful])
@@ -113,13 +113,13 @@ def _events(home: Path) -> list[Event] | None:
 
 
 def _source_recordings(folder: StudyFolder, home: Path, found: list[Path]) -> dict[Path, bool]:
-    """Those that their trials were cut out of, and whether anyone else's were too."""
+    """Those that their trials were cut out of, and whether each is someone else's too."""
     if not (names := cut_from(_events(home) or ())):
         return {}
-    others = (path.parent for path in folder.path.glob(f"*/{_JOURNAL_NAME}") if path.parent != home)
+    others = [each for each in folder.path.iterdir() if each.is_dir() and each != home]
     shared = {name for other in others for name in cut_from(_events(other) or ())}
     return {
-        path: path.name in shared
+        path: path.name in shared or any(map(path.parent.is_relative_to, others))
         for path in sorted(folder.path.rglob("*"))
         if path.name in names and storage_files(path) and not any(map(path.is_relative_to, found))
     }

@@ -23,7 +23,7 @@ class Catalogue:
 def study_around(root: Path) -> StudyFolder | None:
     """`root` may be the study, one participant's folder or one bag."""
     folders = map(StudyFolder, [root.absolute(), *root.absolute().parents][:3])
-    return next((folder for folder in folders if folder.frozen()), None)
+    return next((folder for folder in folders if folder.is_study()), None)
 
 
 def catalogue(root: Path, camera: str = "") -> Catalogue:

@@ -15,7 +15,7 @@ from gaze_teach_ros.recording.bag import Record
 from gaze_teach_ros.recording.mcap_writer import write_bag
 from gaze_teach_ros.recording.reader import read_bag, storage_files
 from gaze_teach_ros.recording.streams import report_stream, summarise
-from gaze_teach_ros.study.events import Event, Kind, State
+from gaze_teach_ros.study.events import CUT_FROM, Event, Kind, State
 from gaze_teach_ros.study.folder import StudyFolder
 from gaze_teach_ros.study.progress import BlockProgress
 from gaze_teach_ros.study.setup import Setup
@@ -40,6 +40,8 @@ def cut_trial(folder: StudyFolder, recording: Clip, cut: Cut) -> Path:
     """Writes a new bag and journals it. Cutting a trial again is a redo, and keeps the old one."""
     frozen = folder.require_frozen()
     study, home = frozen.study, folder.participant_dir(cut.participant)
+    if study.repeat:
+        raise GazeTeachError("demonstrations cannot be cut: use a study that lists its trials")
     if not 0 <= cut.first_frame < cut.last_frame < len(recording):
         raise GazeTeachError("a trial must start before it ends: move one of the two marks")
     if not 1 <= cut.trial <= len(study.trials):
@@ -56,8 +58,7 @@ def cut_trial(folder: StudyFolder, recording: Clip, cut: Cut) -> Path:
         block = next(b for b in study.blocks(order) if (b.device, b.instruction) == (device, level))
         earlier = BlockProgress.of(journal.events, block.number).latest(cut.trial)
         attempt, task = earlier.number + 1 if earlier else 1, study.trials[cut.trial - 1]
-        name = f"block{block.number}_{device}_{level}_trial{cut.trial:02d}_attempt"
-        while (home / f"{name}{attempt}").exists():
+        while (home / block.bag_name(cut.trial, attempt)).exists():
             attempt += 1
         end = Event(
             end_ns,
@@ -73,14 +74,14 @@ def cut_trial(folder: StudyFolder, recording: Clip, cut: Cut) -> Path:
             attempt=attempt,
             target=task.target,
             destination=task.destination,
-            bag=f"{name}{attempt}",
+            bag=block.bag_name(cut.trial, attempt),
         )
         setup = Setup(
             study=study.model_copy(
                 update={"appearance": study.appearance | folder.taught_appearances()}
             ),
             order=order,
-            effector="hand" if study.devices[device].embodiment == "hand" else "gripper",
+            effector=study.devices[device].effector,
             rig={},
             versions=resources.versions(),
         )
@@ -89,7 +90,7 @@ def cut_trial(folder: StudyFolder, recording: Clip, cut: Cut) -> Path:
             stamp_ns=start_ns,
             kind=Kind.START,
             state=State.MEASURING,
-            text=f"cut from {recording.bag.name}",
+            text=CUT_FROM + recording.bag.name,
             setup=setup.model_dump_json(),
         )
         _write(home / end.bag, recording, start, end)

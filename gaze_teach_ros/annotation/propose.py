@@ -96,15 +96,19 @@ def propose(clip: Clip) -> Annotation:
 
 
 def _recorded_marks(clip: Clip) -> Marks:
-    """Frames, by a gripper's joint or, failing that, by the operator's keys."""
+    """Frames, by the operator's keys or, failing that, by a gripper's joint."""
     stamps_ns = clip.stamps_ns[clip.span]
     if len(stamps_ns) == 0:
         return None, None
     events = (clip.trial.event(kind) for kind in (Kind.GRASP, Kind.RELEASE))
-    marks_ns = gripper_marks(clip.bag, int(stamps_ns[0]), int(stamps_ns[-1]))
+    gripped_ns = gripper_marks(clip.bag, int(stamps_ns[0]), int(stamps_ns[-1])) or (None, None)
+    marks_ns = [
+        event.stamp_ns if event and (event.is_operators_mark or ns is None) else ns
+        for event, ns in zip(events, gripped_ns, strict=True)
+    ]
     grasp, release = (
         None if ns is None else min(int(np.searchsorted(stamps_ns, ns)), len(stamps_ns) - 1)
-        for ns in marks_ns or [event.stamp_ns if event else None for event in events]
+        for ns in marks_ns
     )
     return grasp, None if release is not None and release < (grasp or 0) else release
 

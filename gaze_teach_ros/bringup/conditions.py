@@ -46,6 +46,13 @@ def block_graph(sitting: Sitting, block: Block, held: contextlib.ExitStack) -> G
     )
 
 
+def check_rig(sitting: Sitting) -> None:
+    """What would stop a later block is better known before the participant has begun."""
+    for block in [] if sitting.request.sim or sitting.condition else sitting.unfinished_blocks():
+        device = sitting.study.devices[block.device]
+        relayed_cameras(device, _with_tracker_address(sitting, device, sitting.rig))
+
+
 def parking_graph(rig: Rig, held: contextlib.ExitStack) -> Graph:
     arms = Process("arms", "nodes.teleop", rig.arms.model_dump() | {"park_only": True}, True)
     number = domain.claim(held, domain.ambient_domain())
@@ -166,5 +173,5 @@ def _leaders(device: Device, rig: Rig) -> list[str]:
 def _looks(sitting: Sitting, device: Device) -> dict[str, object]:
     return {
         "appearance": sitting.study.appearance | sitting.folder.taught_appearances(),
-        "effector": "hand" if device.embodiment == "hand" else "gripper",
+        "effector": device.effector,
     }

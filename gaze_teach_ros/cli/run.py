@@ -45,11 +45,12 @@ def run(
 ) -> None:
     """Run a participant's next unfinished block of a condition, or their whole sitting."""
     request = options.request_of(context)
-    from gaze_teach_ros.bringup.conditions import block_graph
+    from gaze_teach_ros.bringup.conditions import block_graph, check_rig
     from gaze_teach_ros.bringup.sitting import open_sitting
 
     with contextlib.ExitStack() as held:
         sitting = open_sitting(request, held)
+        check_rig(sitting)
         while True:
             block = sitting.next_block()
             _run_graph(functools.partial(block_graph, sitting, block))
@@ -59,9 +60,7 @@ def run(
                 return
 
 
-def park(
-    rig: options.Rig = None,
-) -> None:
+def park(rig: options.Rig = None) -> None:
     """Move ALOHA's arms slowly to their sleep pose, and let the leaders go limp."""
     from gaze_teach_ros.bringup.conditions import parking_graph
     from gaze_teach_ros.bringup.rig import load_rig

@@ -76,6 +76,8 @@ class TerminalNode(GraphNode):
             if self._pedal:
                 self._pedal.publish(PedalPress(header=header(), key_code=_KEY_SPACE))
             return
+        if command.action == "stop" and "arms" not in self._health:
+            return
         try:
             self._actions.call(command.action, command.text, command.trial, self._on_answer)
         except GazeTeachError as error:

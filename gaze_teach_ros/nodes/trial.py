@@ -182,7 +182,10 @@ class TrialNode(GraphNode):
         reading = to_reading(deserialize_message(data, JointState))
         if reading and (mark := self._carrying[arm].feed(reading)):
             self._carrying = {arm: self._carrying[arm]}  # the first arm to carry is the one
-            self._machine.act(mark[1], mark[0], arm)
+            bag = self._machine.open_bag
+            marked = (e.kind for e in self._journal.events if e.bag == bag and e.is_operators_mark)
+            if mark[0] not in marked:
+                self._machine.act(mark[1], mark[0], arm)
 
     def _on_recorder(self, status: Any) -> None:
         self._recorder_obstacle, self._recorder_heard_s = status.obstacle, time.monotonic()

@@ -24,8 +24,9 @@ class TrialBag:
     distances: dict[int, Any] = field(default_factory=dict)
 
     def event(self, kind: Kind) -> Event | None:
-        """This attempt's own; the lead-in may hold the end of the one before."""
-        return next((e for e in self.events if e.kind == kind and e.bag == self._own_name()), None)
+        """This attempt's last: the lead-in may hold another's, and a mark may be mended."""
+        own = self._own_name()
+        return next((e for e in reversed(self.events) if (e.kind, e.bag) == (kind, own)), None)
 
     @property
     def setup(self) -> Setup | None:

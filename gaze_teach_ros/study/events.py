@@ -52,6 +52,7 @@ class Kind(Word):
 
 
 _ABOUT_THE_BLOCK = (Kind.FINISHED, Kind.PAUSED, Kind.CHECK_TARGET, Kind.GAZE_CHECKED)
+CUT_FROM = "cut from "  # starts the text of a START event that the annotator made
 TIME_LIMIT = "time limit"  # the text of an END event that nobody asked for
 MARKER = "marker"  # a START event's text says who caused it: this, "pedal" or "operator"
 
@@ -77,6 +78,11 @@ class Event:
     prompt: str = ""
     bag: str = ""
     setup: str = ""
+
+    @property
+    def is_operators_mark(self) -> bool:
+        """A gripper's mark has its arm's name as its text."""
+        return self.kind in (Kind.GRASP, Kind.RELEASE) and not self.text.startswith("leader_")
 
     @property
     def summary(self) -> str:

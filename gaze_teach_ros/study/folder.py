@@ -36,6 +36,11 @@ class StudyFolder:
         self._study_file = path / "study.yaml"
         self._appearance_file = path / "appearance.yaml"
 
+    def is_study(self) -> bool:
+        """A lab's own protocol may be called study.yaml too."""
+        path = self._study_file
+        return path.exists() and "format_version" in yaml_files.read_mapping(path)
+
     def frozen(self) -> FrozenStudy | None:
         if not self._study_file.exists():
             return None

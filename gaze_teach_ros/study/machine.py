@@ -59,7 +59,6 @@ class BlockMachine:
         self.check_target = ""  # the marker to look at, while a gaze check runs
         self.state = State.CALIBRATION if has_tracker else self._after_check()
         self._entered_ns = 0
-        self._last_trial = progress.attempts[-1].trial if progress.attempts else 0
 
     def open(self, stamp_ns: int) -> None:
         self._abandon_open_attempt(stamp_ns, "the previous run died")
@@ -149,13 +148,13 @@ class BlockMachine:
             self.require(action, State.MEASURING)
             self._step(stamp_ns, "operator")
         elif action in ("success", "failure"):
-            self._judge(stamp_ns, Kind(action), text, trial or self._last_trial)
+            self._judge(stamp_ns, Kind(action), text, trial or self._progress.last_trial)
         elif action == "redo":
-            self._redo(stamp_ns, text, trial or self._last_trial)
+            self._redo(stamp_ns, text, trial or self._progress.last_trial)
         elif action == "skip":
             self._skip(stamp_ns, text, trial or self._current_trial())
         else:
-            self._event(stamp_ns, Kind.NOTE, text=text, trial=trial or self._last_trial)
+            self._event(stamp_ns, Kind.NOTE, text=text, trial=trial or self._progress.last_trial)
 
     def require(self, action: str, *states: State) -> None:
         if self.state not in states:
@@ -175,7 +174,6 @@ class BlockMachine:
         elif self.state == State.READY:
             self._event(stamp_ns, Kind.INSTRUCTION, State.INSTRUCTION)
         else:
-            self._last_trial = self._current_trial()
             self._event(stamp_ns, Kind.START, State.MEASURING, who)
 
     def _next(self, stamp_ns: int) -> None:
@@ -216,7 +214,6 @@ class BlockMachine:
         self.require("skip", State.READY, State.INSTRUCTION)
         if trial not in self._pending():
             raise RefusedError(f"trial {trial} is already done or skipped")
-        self._last_trial = trial
         self._event(stamp_ns, Kind.SKIP, State.READY, reason, trial)
 
     def _end_if_running(self, stamp_ns: int, trial: int) -> None:
@@ -273,8 +270,7 @@ class BlockMachine:
         attempt = (latest.number if latest else 0) + (event.kind in (Kind.INSTRUCTION, Kind.START))
         if not attempt:
             return event
-        name = f"block{block.number}_{block.device}_{block.instruction}"
-        return replace(event, attempt=attempt, bag=f"{name}_trial{trial:02d}_attempt{attempt}")
+        return replace(event, attempt=attempt, bag=block.bag_name(trial, attempt))
 
     def _prompt(self) -> str:
         wording = self._study.wording

@@ -25,6 +25,7 @@ class Attempt:
 class BlockProgress:
     attempts: list[Attempt] = field(default_factory=list)
     skipped: set[int] = field(default_factory=set)
+    last_trial: int = 0  # started or skipped; what an action with no trial means
     proficient: bool = False
     finished: bool = False
 
@@ -37,6 +38,8 @@ class BlockProgress:
         return progress
 
     def apply(self, event: Event) -> None:
+        if event.kind in (Kind.START, Kind.SKIP):
+            self.last_trial = event.trial
         if event.kind == Kind.START:
             self.attempts.append(Attempt(event.trial, event.attempt, event.bag))
         elif event.kind == Kind.SKIP:

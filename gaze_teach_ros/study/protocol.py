@@ -41,6 +41,11 @@ class Device(Settings):
     view: Literal["direct", "ego", "top_down"] = "direct"
     start: Literal["pedal", "marker"] = "pedal"
 
+    @property
+    def effector(self) -> str:
+        """The name of its end effector's appearance."""
+        return "hand" if self.embodiment == "hand" else "gripper"
+
     @model_validator(mode="after")
     def _view_suits_tracker(self) -> "Device":
         if (self.tracker == "vive") == (self.view == "direct"):
@@ -90,6 +95,10 @@ class Block:
     device: str
     instruction: str
     needs_practice: bool
+
+    def bag_name(self, trial: int, attempt: int) -> str:
+        block = f"block{self.number}_{self.device}_{self.instruction}"
+        return f"{block}_trial{trial:02d}_attempt{attempt}"
 
 
 def _choose(typed: str, known: Any, what: str) -> str:

@@ -81,7 +81,8 @@ class KeyReader:
             )
         if key == STOP_KEY:
             self.asking = ""
-        elif key in "\x7f\b":
+            return Command("stop")
+        if key in "\x7f\b":
             self.typed = self.typed[:-1]
         elif key.isprintable():
             self.typed += key

@@ -20,7 +20,7 @@ _HINTS: dict[str, str] = {
     State.READY: f"pedal or t: show the instruction   {_BETWEEN}",
     State.INSTRUCTION: "pedal, desk marker or t: start   k skip",
     State.MEASURING: "pedal or e: end   g grasp   l release   y/f success/failure   r redo",
-    State.REVIEW: "n finish the block   r redo   y/f success/failure   o note",
+    State.REVIEW: "n finish, after any questionnaire   r redo   y/f success/failure   o note",
 }
 _STYLES = {Level.OK: "green", Level.WARN: "bold yellow", Level.ERROR: "bold white on red"}
 
@@ -40,9 +40,12 @@ def panel(event: Event | None, health: Mapping[str, Health], keys: KeyReader) ->
         for each in health.values()
     )
     if keys.asking:
-        hint = Text(f"{QUESTIONS[keys.asking]} {keys.typed}_   (Enter sends, Esc cancels)", "bold")
+        escape = "Esc cancels" + " and STOPS the arms" * ("arms" in health)
+        hint = Text(f"{QUESTIONS[keys.asking]} {keys.typed}_   (Enter sends, {escape})", "bold")
     else:
-        arms = "\nEsc STOP the arms   a engage   p park" * ("arms" in health)
+        arms = "\nEsc STOP the arms   a engage   p park, also before you finish" * (
+            "arms" in health
+        )
         hint = Text(_HINTS.get(event.state, "") + arms, "dim")
     body = Group(Align.center(prompt, vertical="middle", height=7), status, hint)
     return Panel(body, title=Text(_block(event)), subtitle=Text(str(event.state)))

@@ -128,6 +128,7 @@ class PointTracker:
     def _anywhere(self, bgr: Image) -> Points:
         """The likeliest place in the whole frame."""
         zoom = min(_THING / self._size_px / 2, 1.0)
+        zoom = max(zoom, 1 / min(bgr.shape[:2]))
         small = np.asarray(
             cv2.resize(bgr, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA), dtype=np.uint8
         )

@@ -17,7 +17,7 @@ from gaze_teach_ros.annotation.cut import Cut
 from gaze_teach_ros.annotation.store import POINTS, listed
 from gaze_teach_ros.annotation.workbench import Workbench
 from gaze_teach_ros.errors import GazeTeachError
-from gaze_teach_ros.study.events import Kind
+from gaze_teach_ros.study.events import CUT_FROM, Kind
 from gaze_teach_ros.web.server import Handler, PageServer, page
 
 Body = TypeVar("Body")
@@ -130,7 +130,7 @@ class Annotator:
         for participant, journal in journals.items():
             ends_ns = {e.bag: e.stamp_ns for e in journal.events if e.kind == Kind.END}
             for start in journal.events:
-                if start.kind == Kind.START and start.text == f"cut from {clip.bag.name}":
+                if start.kind == Kind.START and start.text == CUT_FROM + clip.bag.name:
                     span = np.searchsorted(
                         clip.stamps_ns, [start.stamp_ns, ends_ns.get(start.bag, 0)]
                     )

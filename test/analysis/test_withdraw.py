@@ -107,6 +107,13 @@ def test_the_recording_that_their_trials_were_cut_from_goes_unless_it_is_shared(
     assert [(folder.path / name).exists() for name in ("own", "shared")] == [False, True]
 
 
+def test_undoing_a_mistyped_id_spares_the_recording_in_anothers_folder(folder):
+    recording = shutil.copytree(min(folder.path.glob("P01/block*")), folder.path / "P01/card")
+    cut_trial(folder, Clip(recording), Cut(1, 5, "P1", "forward", "wearable", "without", 1))
+    assert f"more of P1's data):\n  {recording}" in withdraw(folder, "P1", "--yes")
+    assert recording.exists()
+
+
 def test_it_asks_first(folder):
     before = contents(folder.path)
     with pytest.raises(GazeTeachError, match="nothing was deleted: give --yes"):

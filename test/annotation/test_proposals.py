@@ -21,6 +21,7 @@ from gaze_teach_ros.annotation.store import (
 )
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.experiments.simulated_study import load_truth
+from gaze_teach_ros.study.events import Kind
 from gaze_teach_ros.study.folder import StudyFolder
 from support.bags import journal, read_with_rosbags
 from support.commands import gaze_teach, one_line
@@ -61,6 +62,14 @@ def test_points_and_marks_are_near_the_truth_and_no_wrong_verdict_is_unflagged(s
         for score, true, flagged in zip(own.scores(), truth.scores(), doubted(own), strict=True):
             assert score.verdict == true.verdict or flagged, bag.name
         assert not own.reviewed and all("clicked" not in each for each in own.sources.values())
+
+
+def test_the_operators_last_mark_beats_the_grippers(simulated):
+    clip = Clip(min(simulated.glob("*/block*_leader_without*")))
+    start = clip.trial.event(Kind.START)
+    marks_ns = clip.stamps_ns[clip.span][[3, 40]].tolist()
+    clip.trial.events += [replace(start, kind=Kind.GRASP, text="", stamp_ns=ns) for ns in marks_ns]
+    assert propose(clip).grasp_ns == marks_ns[-1]
 
 
 def test_gaze_has_no_say_in_a_proposal(simulated):

@@ -9,6 +9,7 @@ import sqlite3
 import pytest
 from mcap.reader import make_reader
 
+from gaze_teach_ros.annotation.catalogue import study_around
 from gaze_teach_ros.study.events import Event
 from gaze_teach_ros.study.folder import StudyFolder
 from gaze_teach_ros.study.protocol import load_study
@@ -116,3 +117,14 @@ def test_the_protocol_cannot_change_mid_study(begun, tmp_path):
 def test_real_and_simulated_trials_never_share_a_folder(begun):
     result = gaze_teach("run", "wearable", "--participant", "P02", "--out", begun)
     assert "holds a simulated study" in one_line(result)
+
+
+def test_a_sitting_does_not_begin_if_a_later_block_cannot(tmp_path):
+    options = ("--study", "visual", "--participant", "P01", "--address", "127.0.0.1")
+    assert "headset.address" in one_line(gaze_teach("run", *options, cwd=tmp_path))
+    assert not list(tmp_path.rglob("P01"))
+
+
+def test_a_labs_own_study_yaml_does_not_hide_the_bags_below_it(tmp_path):
+    (tmp_path / "study.yaml").write_text("extends: embodiment")
+    assert study_around(tmp_path / "bags/one") is None

@@ -17,7 +17,7 @@ def test_a_reason_is_typed_with_corrections_and_triggers_no_other_key():
 
 def test_escape_cancels():
     keys = KeyReader()
-    assert keys.feed("koops\x1b", 0) + keys.feed("E", 1) == [Command("end")]
+    assert keys.feed("koops\x1b", 0) + keys.feed("E", 1) == [Command("stop"), Command("end")]
 
 
 def test_a_note_cannot_command_the_terminal():

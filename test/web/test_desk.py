@@ -32,21 +32,23 @@ def open_blocks(forms):
 )
 def test_the_study_says_when_forms_are_asked(tmp_path, when, after_third, after_last):
     forms = Forms(Questionnaire(when=when), tmp_path)
-    forms.choose(BLOCKS, {1, 2}, BLOCKS[2], resuming=False)
+    forms.choose(BLOCKS, [1, 2], BLOCKS[2], resuming=False)
     assert open_blocks(forms) == after_third
-    forms.choose(BLOCKS, set(range(1, 8)), BLOCKS[7], resuming=False)
+    forms.choose(BLOCKS, [1, 2, 3], None, resuming=True)  # it was finished with no answer
+    assert open_blocks(forms) == after_third
+    forms.choose(BLOCKS, range(1, 8), BLOCKS[7], resuming=False)
     assert open_blocks(forms) == after_last
 
 
 def test_a_form_cut_off_by_the_end_of_its_block_comes_back(tmp_path):
     forms = Forms(Questionnaire(), tmp_path)
-    forms.choose(BLOCKS, {1}, BLOCKS[1], resuming=False)
+    forms.choose(BLOCKS, [1], BLOCKS[1], resuming=False)
     forms.answer(2, "mental", 0)
     for block, scale, rating in ((1, "mental", 5), (2, "mood", 5), (2, "effort", 101)):
         with pytest.raises(GazeTeachError):
             forms.answer(block, scale, rating)
     forms = Forms(Questionnaire(), tmp_path)
-    forms.choose(BLOCKS, {1, 2}, None, resuming=True)
+    forms.choose(BLOCKS, [1, 2], None, resuming=True)
     (form,) = forms.view()["forms"]
     assert (form["title"], form["answers"]) == ("How was block 2 (umi)?", {"mental": 0})
     for scale in SCALES[1:]:
@@ -86,6 +88,9 @@ def test_the_next_steps_buttons_always_work(tmp_path_factory, actions):
             continue
         view = desk.console_view(0)
         assert view["state"] == machine.state
+        if action == "skip":
+            assert "redo" in view["actions"]
+            assert view["trials"][view["last_trial"] - 1]["status"] == "skipped"
         listeners.clear()
         for button, _ in view["step"]["buttons"]:
             if button != "calibrate":

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from gaze_teach_ros.control.arms import ArmState
 from gaze_teach_ros.recording.streams import REDO_ADVICE
 from gaze_teach_ros.study.events import Event, Kind, State
 from gaze_teach_ros.study.folder import StudyFolder
@@ -42,9 +43,9 @@ class Desk:
         self._device = study.devices[self._block.device]
         earlier = self.folder.journal(settings.participant).events[: settings.earlier_events]
         self._progress = BlockProgress.of(earlier, settings.block)
-        self._finished = {event.block for event in earlier if event.kind == Kind.FINISHED}
+        self._finished = [event.block for event in earlier if event.kind == Kind.FINISHED]
         self._log: deque[Event] = deque(maxlen=_LOG_LINES)
-        self._trouble = ""
+        self._trouble, self._checking = "", False
         self.forms = Forms(study.questionnaire, self.folder.participant_dir(settings.participant))
         self.gauges = Gauges()
         self.event: Event | None = None
@@ -64,6 +65,8 @@ class Desk:
         before, self.event = self.state, event
         self._progress.apply(event)
         self._log.appendleft(event)
+        if event.kind not in (Kind.NOTE, Kind.REFUSED):
+            self._checking = event.kind == Kind.CHECK_TARGET
         poor_check = event.kind == Kind.GAZE_CHECKED and event.state == State.CALIBRATION
         if event.kind in _TROUBLE or poor_check:
             self._trouble = _described(event)
@@ -103,15 +106,15 @@ class Desk:
             ],
             "gauges": self.gauges.view(now_s),
             "arms": {"state": self.arm_state, "message": self.arm_message},
-            "objects": [*self._study.objects, self._effector()],
+            "objects": [*self._study.objects, self._device.effector],
             "trouble": self._trouble,
             "trials": self._trials(),
             "trial": self._trial_now(),
-            "last_trial": attempts[-1].trial if (attempts := self._progress.attempts) else 0,
+            "last_trial": self._progress.last_trial,
             "log": [{"ms": e.stamp_ns // 10**6, "text": _described(e)} for e in self._log],
             "form": self.forms.progress(),
             "actions": guidance.other_actions(
-                self.state, bool(self._progress.attempts), self.arm_state
+                self.state, bool(self._progress.last_trial), self.arm_state
             ),
             # A study's operator must not know a result while a redo is theirs to give.
             "blind": not self._study.repeat,
@@ -124,16 +127,16 @@ class Desk:
             step = guidance.next_step(
                 event.state, self._trial_now(), self._device, self._settings.has_gaze, finish
             )
+            step = guidance.CHECKING if self._checking else step
+            unparked = event.state == State.REVIEW and self.arm_state not in ("", ArmState.PARKED)
             waiting = event.state in (State.READY, State.INSTRUCTION)
             view |= {
                 "step": asdict(step),
+                "unparked": unparked,
                 "prompt": event.prompt,
                 "obstacle": self.obstacle * waiting,
             }
         return view
-
-    def _effector(self) -> str:
-        return "hand" if self._device.embodiment == "hand" else "gripper"
 
     def _pending(self) -> list[int]:
         return self._progress.pending(len(self._study.trials))

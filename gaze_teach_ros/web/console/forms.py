@@ -1,6 +1,6 @@
 """Which NASA-TLX forms the participant's display shows, and their answers."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,19 +20,22 @@ class Forms:
     def choose(
         self,
         blocks: list[Block],
-        finished: Collection[int],
+        finished: Sequence[int],
         just_done: Block | None,
         resuming: bool,
     ) -> None:
-        """`resuming` reopens a form that was cut off by the end of its block."""
+        """`finished` is in time order. `resuming` reopens forms that a block's end cut off."""
         when, self._just_done = self._wording.when, just_done
         if just_done and when == "each_block":
             self._open = [just_done]
         elif just_done and when == "end" and len(finished) == len(blocks) - 1:
             self._open = blocks
         elif resuming:
-            begun = [b for b in blocks if b.number in finished and self._given(b)]
-            self._open = [b for b in begun if len(self._given(b)) < len(SCALES) or b in self._open]
+            last = finished[-1:] if when == "each_block" else []
+            due = [
+                b for b in blocks if b.number in last or (b.number in finished and self._given(b))
+            ]
+            self._open = [b for b in due if len(self._given(b)) < len(SCALES) or b in self._open]
         else:
             self._open = []
 

@@ -54,6 +54,7 @@ _STEPS: dict[str, Step] = {
     State.REVIEW: Step("Trials complete", "This is the last chance for a redo."),
     State.CLOSED: Step("This block is over", "Everything is saved."),
 }
+CHECKING = Step("Checking the gaze", "Read out each number as it appears.", (("next", "Give up"),))
 _MARKER_ADVICE: dict[str, str] = {
     State.READY: "Lay the table, then show the instruction.",
     State.INSTRUCTION: "Read it aloud. A look at the desk marker starts the trial.",
@@ -85,9 +86,9 @@ def next_step(state: str, trial: int, device: Device, has_gaze: bool, finish_lab
     )
 
 
-def other_actions(state: str, any_attempt: bool, arm_state: str) -> list[str]:
+def other_actions(state: str, any_trial: bool, arm_state: str) -> list[str]:
     """Those that are not the next step, and are possible now. The nodes have the last word."""
-    actions = [each for each in _ABOUT_TRIALS.get(state, ()) if any_attempt or each == "skip"]
+    actions = [each for each in _ABOUT_TRIALS.get(state, ()) if any_trial or each == "skip"]
     actions += ["note"] * (state != State.CLOSED)
     actions += ["teach"] * (state not in (State.MEASURING, State.SAVING, State.CLOSED))
     actions += ["stop"] * bool(arm_state) + ["engage", "park"] * (arm_state in _ARMS_AT_REST)

@@ -10,10 +10,12 @@ const ABOUT_A_TRIAL = ["success", "failure", "redo", "skip", "note"];
 const dialog = byId("dialog");
 let view = null;
 let chosenTrial = 0;
+let heardMs = 0;
 let refusalTimer;
 
 function onState(state) {
-  if (!view) revealScores(!state.blind);
+  if (["study", "participant", "blind"].some((key) => state[key] !== view?.[key])) revealScores(!state.blind);
+  heardMs = performance.now();
   view = state;
   document.body.classList.remove("offline");
   if (!view.actions.includes("teach")) setTeaching(false);
@@ -23,7 +25,8 @@ function onState(state) {
 function onLost() {
   document.body.classList.add("offline");
   chosenTrial = 0;
-  drawOffline(view);
+  dialog.close(); // or its answer would go to the next run
+  drawOffline(view, performance.now() - heardMs);
 }
 
 // Resolves to what was typed, or to null on a cancel.
@@ -49,9 +52,12 @@ async function details(action) {
     const answer = await ask("The arms will move. Are all hands clear?", "Hands are clear", false);
     return answer === null ? null : { hands_clear: true };
   }
-  if (action === "next" && view.state === "review" && given < asked) {
-    const question = `The participant has answered ${given} of ${asked} questions.`;
-    return (await ask(question, "Finish anyway", false)) === null ? null : {};
+  const undone = [
+    given < asked && `The participant has answered ${given} of ${asked} questions.`,
+    view.unparked && "The arms are not parked, so the leaders will stay stiff.",
+  ].filter(Boolean);
+  if (action === "next" && view.state === "review" && undone.length) {
+    return (await ask(undone.join(" "), "Finish anyway", false)) === null ? null : {};
   }
   if (!ABOUT_A_TRIAL.includes(action) || (view.state === "proficiency" && action !== "note")) return {};
   if (action === "success" || action === "failure") return { trial };

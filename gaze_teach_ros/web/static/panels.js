@@ -5,6 +5,7 @@ export const KEYS = {
   c: "calibrate", v: "check", n: "next", t: "step", g: "grasp", l: "release", e: "end",
   y: "success", f: "failure", r: "redo", k: "skip", o: "note", s: "teach", a: "engage", p: "park",
 };
+const NEXT_BLOCK_MS = 60000;
 const SIGNS = { ok: "✓", warn: "▲", error: "✕" };
 const STATUSES = {
   "to come": ["", "muted"], recording: ["●", ""], completed: ["✓", "good"], success: ["✓", "good"],
@@ -37,8 +38,8 @@ export function drawPanels(view, chosenTrial) {
   drawAlerts(view.participant, alertsOf(view));
 }
 
-export function drawOffline(view) {
-  const over = view?.state === "closed";
+export function drawOffline(view, offlineMs) {
+  const over = view?.state === "closed" && !(view.more_blocks && offlineMs > NEXT_BLOCK_MS);
   let alert = { level: "error", text: "No connection to the run. Look at its terminal." };
   if (over) {
     const text = view.more_blocks ? "Starting the next block…" : "The run is over. Everything is saved.";
@@ -61,12 +62,12 @@ function gauge({ name, level, message, detail }) {
     make("strong", {}, `${SIGNS[level]} ${name}`), make("span", {}, text));
 }
 
-function drawStep({ step, state, prompt, form }) {
+function drawStep({ step, state, prompt, form, unparked }) {
   if (!step) return;
   byId("step").className = `card ${state}`;
   say("title", step.title);
   const answers = form.asked ? ` Questionnaire: ${form.given} of ${form.asked} answered.` : "";
-  say("advice", step.advice + answers);
+  say("advice", step.advice + answers + (unparked ? " Then stop the arms, and park them." : ""));
   say("prompt", form.asked ? "" : prompt);
   fill(byId("buttons"), step.buttons, ([action, label], index) => {
     const key = Object.keys(KEYS).find((each) => KEYS[each] === action);
