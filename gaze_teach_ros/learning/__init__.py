@@ -1,0 +1,1 @@
+"""From recorded bags to trained models. Nothing here needs ROS."""
