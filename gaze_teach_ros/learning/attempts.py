@@ -12,6 +12,7 @@ from gaze_teach_ros import topics
 from gaze_teach_ros.annotation.clip import topics_in
 from gaze_teach_ros.annotation.gripper import gripper_marks
 from gaze_teach_ros.annotation.store import load_annotation
+from gaze_teach_ros.control.arms import SIDES
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.recording.reader import find_bags
 from gaze_teach_ros.recording.trial_bag import read_trial
@@ -174,6 +175,7 @@ def _lack(names: set[str], needs: Collection[str]) -> str:
     if missing.startswith("/camera/"):
         return f"without the camera {missing.split('/')[2]}"
     words = {topics.GAZE: "gaze", topics.SCENE: "scene video"}
+    words |= {topics.arm_action(side): f"the {side} arm's actions" for side in SIDES}
     return missing and f"without {words.get(missing, missing)}"
 
 
@@ -204,5 +206,5 @@ def _cure(left_out: Counter[str], cameras: set[str]) -> str:
     if "without gaze" in reasons or "without scene" in reasons:
         return "give trials that were recorded with an eye tracker"
     if "without" in reasons:
-        return "give Leader-Follower demonstrations"
+        return "give Leader-Follower demonstrations, or another --arm"
     return "choose another device, instruction or task, or record more"

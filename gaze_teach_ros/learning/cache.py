@@ -4,7 +4,6 @@ A file is its frames as raw RGB, then their stamps, then a footer. Frames are re
 and never mapped, so memory does not grow with the data. The folder can be deleted at any time.
 """
 
-import os
 import struct
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.files import replacing
 from gaze_teach_ros.recording.reader import storage_files
 from gaze_teach_ros.recording.trial_bag import TrialBag
 from gaze_teach_ros.video import decode_jpeg
@@ -103,15 +103,10 @@ def cached_frames(bag: Path, topic: str, size_px: Size) -> Frames:
 
 def write_cache(path: Path, parts: Iterable[bytes]) -> None:
     """Whole or not at all, even if several processes write it at once."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("wb") as file:
-                file.writelines(parts)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with replacing(path) as partial, partial.open("wb") as file:
+            file.writelines(parts)
     except OSError as error:
         raise GazeTeachError(
             f"cannot write {path}: {error.strerror}. Training keeps its cache beside the bags: "

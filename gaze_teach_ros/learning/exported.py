@@ -1,0 +1,34 @@
+"""An episode as the exporters take it: its tables, and its pictures at full size."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gaze_teach_ros.annotation.clip import Clip
+from gaze_teach_ros.control.arms import Side
+from gaze_teach_ros.learning.cache import nearest, resized_rgb
+from gaze_teach_ros.learning.episodes import Episode
+from gaze_teach_ros.vision.jpeg import Image, decode_reduced
+
+
+class Video:
+    """A camera's frames, less the damaged ones."""
+
+    def __init__(self, clip: Clip) -> None:
+        self._clip, self.size_px = clip, clip.size_px
+        self._whole = [n for n, (_, jpeg) in enumerate(clip) if decode_reduced(jpeg, 1)]
+        self.stamps_ns = clip.stamps_ns[self._whole]
+
+    def during(self, episode: Episode) -> Iterator[Image]:
+        """The nearest frame to each step, as RGB."""
+        for number in nearest(self.stamps_ns, episode.stamps_ns):
+            image = resized_rgb(self._clip.jpeg(self._whole[number]), self.size_px)
+            assert image is not None
+            yield image
+
+
+@dataclass(frozen=True)
+class Exported:
+    episode: Episode
+    sides: tuple[Side, ...]
+    rate_hz: int
+    videos: dict[str, Video]
