@@ -57,6 +57,7 @@ class Scenario:
     seed: int = 0
     width_px: int = 960
     disturbed: bool = False
+    devices: frozenset[str] = frozenset()  # whose blocks are run; all if empty
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ def simulate_study(
     for person in range(1, participants + 1):
         home = folder.participant_dir(f"SIM{person:02d}")
         order = list(study.orders)[(person - 1) % len(study.orders)]
-        visits += [_Visit(scenario, home, person, order, block) for block in study.blocks(order)]
+        blocks = (b for b in study.blocks(order) if b.device in (scenario.devices or study.devices))
+        visits += [_Visit(scenario, home, person, order, block) for block in blocks]
     recorded_s = 0.0
     for visit, (entries, block_s) in zip(visits, on_all_cores(_run_block, visits), strict=True):
         journal = folder.journal_in(visit.folder)
