@@ -1,0 +1,1 @@
+"""Global-Local Correlation (Lai et al., BMVC 2022): gaze predicted from video alone."""
