@@ -19,11 +19,11 @@ from gaze_teach_ros.learning.pixmix import PixMixSettings, draw_pixmix, pixmix
 from gaze_teach_ros.sim.aloha.cameras import CAMERAS, RobotCameras
 from gaze_teach_ros.sim.aloha.world import World
 
-SIZE_PX, TURN = (320, 240), 50
+SIZE_PX, TURN, FOVEA = (320, 240), 50, Fovea()
 
 
-def ours(image, picture, draw, gaze, fovea=Fovea()):  # noqa: B008
-    return blend(image, pixmix(image, picture, draw), gaze, fovea)
+def ours(image, picture, draw, gaze):
+    return blend(image, pixmix(image, picture, draw), gaze, FOVEA)
 
 
 def main() -> None:
@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1000)
     options = parser.parse_args()
     cv2.setNumThreads(1)
-    keep_freed_memory()  # as in training; it helps the baseline most
+    keep_freed_memory()  # as in training, and for both
     rng, world, frames = np.random.default_rng(options.seed), World(), []
     with closing(RobotCameras(True, *SIZE_PX)) as cameras:
         for layout in range(4):

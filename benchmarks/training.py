@@ -2,7 +2,8 @@
 
 Each side has a process of its own, and reads the same demonstrations from its own format. A step
 is everything: reading, augmenting, both passes, AdamW and, for us alone, the moving average.
-The figure is samples a second of CPU time on one thread, by the median step after the first.
+The figure is samples a second of CPU time on one thread, by the median step once warm.
+`speedup` sets our default, bfloat16 on a CPU that has it, against LeRobot's, which is 32 bits.
 With --memory, the peak memory of `train-policy` on ten times as many episodes instead.
 """
 
@@ -39,6 +40,7 @@ from gaze_teach_ros.learning.training import train
 
 CAMERAS = ("cam_high", "cam_low")
 REQUEST = Request(Selection(phase="pick"), GRIPPER_PRESETS["aloha2"].follower, CAMERAS)
+WARM_UP = 3
 PICTURES = 4  # few, since making them is paid once and only a few steps are timed
 
 
@@ -55,7 +57,7 @@ def ours(bags: Path, batch: int, steps: int, bfloat16: bool) -> list[tuple[float
 
     def report(status) -> None:
         ends.append((time.process_time(), status.loss))
-        if status.step > steps:
+        if status.step == steps:
             raise TimedError
 
     try:
@@ -97,7 +99,7 @@ def lerobot(dataset: Path, batch: int, steps: int, bfloat16: bool) -> list[tuple
     prepare, _ = make_diffusion_pre_post_processors(config, frames.meta.stats)
     settings, ends = config.get_optimizer_preset(), []
     optimiser = settings.build(policy.parameters())
-    sampler = rng.integers(len(frames), size=batch * (steps + 1)).tolist()
+    sampler = rng.integers(len(frames), size=batch * steps).tolist()
     for samples in torch.utils.data.DataLoader(frames, batch, sampler=sampler, collate_fn=collate):
         with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
             loss, _ = policy(prepare(samples))
@@ -109,20 +111,13 @@ def lerobot(dataset: Path, batch: int, steps: int, bfloat16: bool) -> list[tuple
     return ends
 
 
-def samples_per_s(side, folder: Path, bfloat16: bool, batch: int, steps: int) -> float:
+def samples_per_s(side, folder: Path, bits: int, batch: int, steps: int) -> float:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), one_thread) as pool:
-        ends_s, losses = np.transpose(pool.submit(side, folder, batch, steps, bfloat16).result())
-    print(
-        side.__name__,
-        16 if bfloat16 else 32,
-        "bits: steps of",
-        np.diff(ends_s).round(2),
-        "s,",
-        "losses",
-        losses.round(3),
-        file=sys.stderr,
-    )
-    return batch / statistics.median(np.diff(ends_s))
+        ends = pool.submit(side, folder, batch, WARM_UP + steps, bits == 16).result()
+    ends_s, losses = np.transpose(ends)
+    steps_s = np.diff(ends_s)[-steps:]
+    print(side.__name__, bits, "bits:", steps_s.round(2), "s", losses.round(3), file=sys.stderr)
+    return batch / statistics.median(steps_s)
 
 
 def one_thread() -> None:
@@ -133,30 +128,23 @@ def one_thread() -> None:
 def measure_speed(bags: Path, scratch: Path, options: argparse.Namespace) -> dict[str, float]:
     export_demonstrations(bags, scratch / "lerobot", "lerobot", REQUEST, 10)
     timed = functools.partial(samples_per_s, batch=options.batch, steps=options.steps)
-    bfloat16 = cpu_has_bfloat16() if options.bits is None else options.bits == 16
-    our_rate = timed(ours, bags, bfloat16)
-    their_rate = timed(lerobot, scratch / "lerobot", options.bits == 16)
-    return {
-        "speedup": our_rate / their_rate,
-        "ours_samples_per_s": our_rate,
-        "baseline_samples_per_s": their_rate,
-        "our_bits": 16 if bfloat16 else 32,
-        "baseline_bits": options.bits or 32,
-        "batch": options.batch,
-    }
+    rates, result = {}, {"batch": options.batch}
+    for bits in (32, 16)[: 1 + cpu_has_bfloat16()]:
+        rates[bits] = timed(ours, bags, bits), timed(lerobot, scratch / "lerobot", bits)
+        result[f"ours_{bits}_bits"], result[f"baseline_{bits}_bits"] = rates[bits]
+    return {"speedup": rates[min(rates)][0] / rates[32][1]} | result
 
 
-def measure_memory(bags: Path, scratch: Path) -> dict[str, float]:
+def measure_memory(source: Path, scratch: Path) -> dict[str, float]:
     """The copies are hard links, cache and all."""
-    result, attempts = {}, find_attempts(bags, Selection()).attempts
+    result, attempts = {}, find_attempts(source, Selection()).attempts
     for copies in (1, 10):
         study = scratch / f"times{copies}"
-        if copies == 1:
-            shutil.copytree(bags, study / "0", copy_function=os.link)
-        for copy in range(copies * (copies > 1)):
-            shutil.copytree(scratch / "times1/0", study / str(copy), copy_function=os.link)
+        for copy in range(copies):
+            shutil.copytree(source, study / str(copy), copy_function=os.link)
+        source = study / "0"  # which is about to get its cache
         command = [Path(sys.executable).with_name("gaze-teach"), "train-policy", study]
-        command += ["--recipe", "centre", "--steps", "60", "--out", f"{study}.safetensors"]
+        command += ["--recipe", "centre", "--steps", "100", "--out", f"{study}.safetensors"]
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=sys.stderr).pid, 0)
         if status:
             sys.exit("train-policy failed")
@@ -170,7 +158,6 @@ def main() -> None:
     parser.add_argument("--bags", type=Path, help="demonstrations; simulated if not given")
     parser.add_argument("--batch", type=int, default=8)
     parser.add_argument("--steps", type=int, default=5)
-    parser.add_argument("--bits", type=int, choices=(16, 32), help="for both; else each's default")
     parser.add_argument("--memory", action="store_true")
     options = parser.parse_args()
     if not (options.memory or lerobot_policy.find_lerobot()):

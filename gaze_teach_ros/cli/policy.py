@@ -119,8 +119,8 @@ def _request(context: Context) -> "Request":
     from gaze_teach_ros.yaml_files import choose
 
     given = context.params
-    target, comma, destination = given["task"].partition(",")
-    if given["task"] and not (target and comma and destination):
+    target, _, destination = given["task"].partition(",")
+    if given["task"] and not (target and destination):
         raise GazeTeachError("give --task as in --task pink_fork,green_cup")
     selection = attempts.Selection(
         instruction=given["instruction"],

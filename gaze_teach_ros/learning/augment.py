@@ -49,19 +49,19 @@ def blend(image: Image, periphery: Image, gaze: NDArray[np.float64], fovea: Fove
     if periphery is image or not in_picture(gaze, (width, height)):
         return image
     left, top = width - 1 - int(gaze[0] + 0.5), height - 1 - int(gaze[1] + 0.5)
-    weight, rest = _weights(width, height, fovea)[:, top : top + height, left : left + width]
-    if fovea.normalise == "min_max" and (span := float(rest.max())):
-        rest = cv2.convertScaleAbs(rest, alpha=255 / span)
-        weight = 255 - rest
+    weight = _weights(width, height, fovea)[top : top + height, left : left + width]
+    if fovea.normalise == "min_max" and (least := float(weight.min())) < 255:
+        gain = 255 / (255 - least)
+        weight = np.asarray(cv2.convertScaleAbs(weight, alpha=gain, beta=-least * gain), np.uint8)
+    rest = cv2.bitwise_not(weight)
     kept = cv2.multiply(image, weight, scale=1 / 255)
-    return np.asarray(cv2.add(kept, cv2.multiply(periphery, rest, scale=1 / 255), dst=kept))
+    return np.asarray(cv2.add(kept, cv2.multiply(periphery, rest, rest, 1 / 255), dst=kept))
 
 
 @functools.lru_cache(maxsize=8)
 def _weights(width: int, height: int, fovea: Fovea) -> Image:
-    """W and 1 - W as bytes, at twice the size, so that any gaze's are a slice."""
+    """W as bytes, at twice the size, so that any gaze's is a slice."""
     scale = width / PAPER_WIDTH_PX
     lengths_px = scale * fovea.radius_px, scale * fovea.sigma_px
     weight = gaze_weight(width - 1, height - 1, 2 * width - 1, 2 * height - 1, *lengths_px)
-    levels = np.rint(255 * weight).astype(np.uint8)[..., None].repeat(3, axis=2)
-    return np.stack([levels, 255 - levels])
+    return np.rint(255 * weight).astype(np.uint8)[..., None].repeat(3, axis=2)

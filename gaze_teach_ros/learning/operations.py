@@ -31,11 +31,9 @@ class Toned(NamedTuple):
     table: Table = IDENTITY
 
     def pixels(self) -> Image:
-        return self.base if self.table is IDENTITY else look_up(self.base, self.table)
-
-
-def look_up(image: Image, table: Table) -> Image:
-    return np.asarray(cv2.LUT(image, np.rint(table).astype(np.uint8)[None]))
+        if self.table is IDENTITY:
+            return self.base
+        return np.asarray(cv2.LUT(self.base, np.rint(self.table).astype(np.uint8)[None]))
 
 
 def operate(image: Image, operation: Operation) -> Toned:

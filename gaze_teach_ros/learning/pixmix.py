@@ -12,7 +12,6 @@ from gaze_teach_ros.learning.operations import (
     WARPS,
     Operation,
     Toned,
-    look_up,
     operate,
 )
 from gaze_teach_ros.vision.jpeg import Image
@@ -87,13 +86,22 @@ def _sum(x: Toned, y: Toned, a: float, b: float) -> Toned:
 
 def _product(x: Toned, y: Toned, a: float, b: float) -> Toned:
     """x^a y^b, in units of mid-grey."""
+    if x.base is not y.base:
+        x, y = (each if each.table.shape[1] == 1 else Toned(each.pixels()) for each in (x, y))
+    first = _MIDDLE * (x.table / _MIDDLE) ** a
+    second = np.maximum(y.table / _MIDDLE, 1e-37) ** b
     if x.base is y.base:
-        power = (x.table / _MIDDLE) ** a * np.maximum(y.table / _MIDDLE, 1e-37) ** b
-        return Toned(x.base, _MIDDLE * power.clip(0, 2))
-    # Each factor is scaled to fill a byte; a negative power becomes a division.
-    first = look_up(x.base, 255 * (x.table / 255) ** a)
-    second = look_up(y.base, np.maximum(255 * (y.table / 255) ** abs(b), float(b < 0)))
-    scale = _MIDDLE * 2 ** (a + b)
-    if b < 0:
-        return Toned(np.asarray(cv2.divide(first, second, scale=scale)))
-    return Toned(np.asarray(cv2.multiply(first, second, scale=scale / 255**2)))
+        return Toned(x.base, np.minimum(first * second, 255))
+    second = second.clip(1e-6, 1e6)  # enough to saturate, and within what OpenCV can round
+    table = cv2.convertScaleAbs(np.dot(second.astype(np.float32), first.T.astype(np.float32)))
+    return Toned(_look_up_pairs(x.base, y.base, np.asarray(table, np.uint8).ravel()))
+
+
+def _look_up_pairs(low: Image, high: Image, table: Image) -> Image:
+    """One look-up for each two bytes, which is faster than a look-up for each and a product."""
+    pairs = cv2.merge([image.reshape(len(image), -1) for image in (low, high)]).view("<u2")
+    try:
+        found = cv2.LUT(pairs, table)
+    except cv2.error:  # older versions look up only single bytes
+        found = table.take(pairs)
+    return np.asarray(found, np.uint8).reshape(low.shape)

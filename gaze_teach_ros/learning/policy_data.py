@@ -55,6 +55,11 @@ def load_policy_data(
     pictures = MixingPictures(size_px, preset.augmentation.pictures, seed, pictures_folder)
     rate_hz = preset.model.rate_hz * preset.data.starts_per_step
     found, request = find_demonstrations(root, request)
+    if len(tasks := {f"{a.target},{a.destination}" for a in found.attempts if a.target}) > 1:
+        raise GazeTeachError(
+            f"{root} holds several tasks, and a policy is not told which to do: "
+            f"give --task as {' or '.join(sorted(tasks))}"
+        )
     gaze_models: dict[str, tuple[str, ...]] = {}
 
     def load(attempt: Attempt) -> Demonstration:

@@ -12,7 +12,7 @@ from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.learning.augment import Fovea, blend, gaze_weight
 from gaze_teach_ros.learning.fractals import MixingPictures
 from gaze_teach_ros.learning.operations import ENHANCEMENTS, TONES, WARPS, Operation, operate
-from gaze_teach_ros.learning.pixmix import PixMixSettings, draw_pixmix, pixmix
+from gaze_teach_ros.learning.pixmix import Draw, PixMixSettings, Round, draw_pixmix, pixmix
 from gaze_teach_ros.learning.policy_settings import RECIPES, load_policy_preset
 from gaze_teach_ros.learning.recipes import View
 
@@ -81,6 +81,13 @@ def test_pixmix_is_the_plain_one_and_changes_neither_input():
         plain = 255 * plain_pixmix.pixmix(image, picture, draw)
         errors.append(np.abs(pixmix(image, picture, draw) - plain).mean())
     assert np.mean(errors) < 0.5 and np.max(errors) < 4
+
+
+def test_an_opencv_that_looks_up_only_bytes_gives_the_same(monkeypatch):
+    draw, picture = Draw(None, (Round(None, True, 1.3, -0.3),)), scene(1)
+    wanted, look_up = pixmix(scene(0), picture, draw), cv2.LUT
+    monkeypatch.setattr(cv2, "LUT", lambda image, table: look_up(image, table[:255]))  # it raises
+    assert (pixmix(scene(0), picture, draw) == wanted).all()
 
 
 def test_the_draws_have_the_published_odds():

@@ -155,6 +155,13 @@ def test_the_oracle_looks_at_the_target_and_then_at_the_destination(tmp_path):
     assert ends == {"pick": [14.5, 14.5], "place": [74.5, 74.5], "whole": [14.5, 74.5]}
 
 
+def test_a_policy_learns_one_task(tmp_path):
+    record_attempt(tmp_path / "P01", 1)
+    record_attempt(tmp_path / "P01", 2, about={"target": "blue_spoon"})
+    with pytest.raises(GazeTeachError, match=r"--task .* blue_spoon,green_cup or pink_fork"):
+        load_policy_data(tmp_path, request(), PRESET, "baseline")
+
+
 def test_frames_are_not_held_in_memory(tmp_path):
     for trial in range(1, 5):
         record_attempt(tmp_path / "P01", trial)
