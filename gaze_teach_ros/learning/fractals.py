@@ -109,7 +109,8 @@ def _iterated_maps(rng: np.random.Generator, size_px: Size, steps: int = 40) -> 
     """The log density of many points that each follow random contracting maps."""
     count, walkers = rng.integers(2, 9), max(size_px[0] * size_px[1] // 16, 64)
     # As complex numbers, z -> a z + b conj(z) + c is any affine map; it contracts if |a| + |b| < 1.
-    sizes = rng.uniform([[0.4], [0.0], [0.3]], [[0.7], [0.25], [1.0]], (3, count))
+    sizes = rng.uniform([[0.6], [0.0], [0.3]], [[1.0], [0.35], [1.0]], (3, count))
+    sizes[:2] /= count**0.5  # or the copies would overlap into a plain cloud
     a, b, c = sizes * np.exp(2j * np.pi * rng.random((3, count)))
     z, visited = np.zeros(walkers, complex), []
     for chosen in rng.integers(count, size=(steps, walkers)):
@@ -122,7 +123,8 @@ def _iterated_maps(rng: np.random.Generator, size_px: Size, steps: int = 40) -> 
         for part, length in ((points.imag, size_px[1]), (points.real, size_px[0]))
     )
     density = np.bincount(rows * size_px[0] + columns, minlength=size_px[0] * size_px[1])
-    return np.log1p(density.reshape(size_px[::-1]), dtype=np.float32)
+    shades = np.log1p(density.reshape(size_px[::-1]), dtype=np.float32)
+    return np.asarray(cv2.GaussianBlur(shades, (0, 0), size_px[0] / 150))  # or it is speckle
 
 
 def _warped_noise(rng: np.random.Generator, size_px: Size) -> Field:

@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import av
 import cv2
@@ -12,9 +13,15 @@ from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.learning.export import export_demonstrations
 from gaze_teach_ros.recording.import_aloha import import_episode
 from support import demonstrations as demo
-from support.commands import gaze_teach, one_line
+from support.commands import GAZE_TEACH, one_line
 
 LOW = "observation.images.cam_low"
+
+
+def without_torch(*arguments):
+    program = "import sys; sys.modules['torch'] = None; " + GAZE_TEACH[-1]
+    command = [*GAZE_TEACH[:-1], program, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +36,7 @@ def study(tmp_path_factory):
 @pytest.fixture(scope="module")
 def dataset(study, tmp_path_factory):
     out = tmp_path_factory.mktemp("dataset")
-    result = gaze_teach("export", study, "--out", out)
+    result = without_torch("export", study, "--out", out)
     assert "2 episodes (left out: 1 failed)" in result.stdout, result.stderr
     return out
 
@@ -86,8 +93,12 @@ def test_lerobot_itself_opens_the_dataset(dataset):
     assert opened[101]["action_is_pad"].tolist() == [False, True]
 
 
+def test_training_says_how_to_get_torch(study):
+    assert "[learn]" in one_line(without_torch("train-policy", study, "--out", "p.safetensors"))
+
+
 def test_an_export_overwrites_nothing_and_leaves_no_half(study, dataset, tmp_path):
-    assert "is kept" in one_line(gaze_teach("export", study, "--out", dataset))
+    assert "is kept" in one_line(without_torch("export", study, "--out", dataset))
     demo.record_attempt(tmp_path / "P01", 1, hole_s=(1, 1.5))
     with pytest.raises(GazeTeachError, match="gap"):
         export_demonstrations(tmp_path, tmp_path / "out", "lerobot", demo.request())
