@@ -1,5 +1,6 @@
 """From attempts with gaze to a training job."""
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -99,7 +100,7 @@ def gaze_job(
     job = Job(
         KIND,
         model,
-        _loss,
+        functools.partial(_loss, reverse=preset.reverse_kl),
         clips,
         replace(clips, episodes=held_out, jitter=None) if held_out else None,
         preset.schedule,
@@ -107,7 +108,7 @@ def gaze_job(
         [*attempts.participants(found.attempts), *inherited],
         data=[
             [[attempts.episode_name(e.attempt.bag), e.span.start, e.span.stop] for e in learnt],
-            preset.jitter.model_dump(),
+            preset.model_dump(include={"jitter", "reverse_kl"}),
             Path(init or "random").name,
         ],
     )
@@ -123,6 +124,7 @@ def _propose_missing_marks(root: Path, selection: Selection, progress: Progress)
     ensure_proposals([attempt.bag for attempt in unmarked], lambda _: next(ticks, None))
 
 
-def _loss(model: Glc, batch: Batch) -> Tensor:
+def _loss(model: Glc, batch: Batch, reverse: bool) -> Tensor:
     labels = scores.label_maps(batch["gaze"], model.network.cells, model.network.label_cells)
-    return scores.divergence(scores.heat_maps(model(batch["clip"])), labels)
+    maps = scores.heat_maps(model(batch["clip"]))
+    return scores.divergence(maps, labels) if reverse else scores.divergence(labels, maps)

@@ -39,6 +39,7 @@ class Jitter(Settings):
     shift: float = Field(default=0.0, ge=0, le=0.5)  # how far it may leave the frame, as a share
     turn_deg: float = Field(default=0.0, ge=0, le=180)
     light: float = Field(default=0.0, ge=0, lt=1)  # the most that brightness changes, as a share
+    erasures: int = Field(default=0, ge=0, le=100)  # the most patches that noise covers
 
     @model_validator(mode="after")
     def _zoom_is_a_range(self) -> "Jitter":
@@ -66,6 +67,7 @@ class Preset(Settings):
     jitter: Jitter = Jitter()
     sampling: Sampling = Sampling()
     schedule: Schedule
+    reverse_kl: bool = True  # as published; false is KL(label || prediction)
     needs_pretraining: bool = False
 
 

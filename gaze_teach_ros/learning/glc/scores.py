@@ -33,17 +33,22 @@ def label_maps(points: Tensor, cells: int, label_cells: int) -> Tensor:
     return maps / maps.sum((-2, -1), keepdim=True)
 
 
-def divergence(maps: Tensor, labels: Tensor) -> Tensor:
-    """KL(prediction || label), the reverse of the usual direction, over that of one flat map."""
-    each = (maps * (torch.log(maps + _TINY) - torch.log(labels + _TINY))).sum((-2, -1))
-    return each.mean() / math.log(maps.shape[-2] * maps.shape[-1])
+def divergence(first: Tensor, second: Tensor) -> Tensor:
+    """KL(first || second), over the entropy of a flat map. GLC puts the prediction first."""
+    each = (first * (torch.log(first + _TINY) - torch.log(second + _TINY))).sum((-2, -1))
+    return each.mean() / math.log(first.shape[-2] * first.shape[-1])
 
 
 def peaks(maps: Tensor) -> Tensor:
-    """The highest cell of each map, refined by the centre of mass of it and its neighbours."""
-    highest = functional.one_hot(maps.flatten(-2).argmax(-1), maps.shape[-2] * maps.shape[-1])
-    around = functional.max_pool2d(highest.view(-1, *maps.shape[-2:]).to(maps.dtype), 3, 1, 1)
-    return centres_of_mass(maps * around.view(maps.shape))
+    """The top of the Gaussian that passes through each map's highest cell and its neighbours."""
+    cells, logs = maps.shape[-1], torch.log(maps + _TINY).flatten(-2)
+    highest, places = logs.argmax(-1, keepdim=True), []
+    for step in (1, cells):
+        cell = highest // step % cells
+        inside = (cell > 0) & (cell < cells - 1)
+        before, top, after = (logs.gather(-1, highest + n * step * inside) for n in (-1, 0, 1))
+        places.append(cell + 0.5 + (after - before) / (4 * top - 2 * (before + after) + 1e-6))
+    return torch.cat(places, -1) / cells
 
 
 def same_peaks(first: Tensor, second: Tensor) -> Tensor:

@@ -60,6 +60,11 @@ def jittered_view(
     if jitter.light:
         gain = 1 + rng.uniform(-jitter.light, jitter.light)
         views = cv2.convertScaleAbs(views.reshape(-1, side, 3), alpha=gain).reshape(views.shape)
+    for _ in range(rng.integers(jitter.erasures + 1)):
+        width, height = rng.integers(side // 16, side // 6 + 1, 2).tolist()
+        left, top = rng.integers(side - np.array([width, height]) + 1)
+        noise = cv2.resize(rng.integers(256, size=(2, 2, 3), dtype=np.uint8), (width, height))
+        views[:, top : top + height, left : left + width] = noise
     on_frame = ((shares >= 0) & (shares < 1)).all(-1, keepdims=True)
     return views.astype(np.uint8, copy=False), np.where(
         on_frame, shares @ linear.T + offset, np.nan
