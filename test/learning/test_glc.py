@@ -20,7 +20,7 @@ from gaze_teach_ros.errors import GazeTeachError  # noqa: E402
 from gaze_teach_ros.learning.glc import blocks, pretrained, scores  # noqa: E402
 from gaze_teach_ros.learning.glc.fast import packed  # noqa: E402
 from gaze_teach_ros.learning.glc.model import Glc  # noqa: E402
-from gaze_teach_ros.learning.glc.preset import Network, load_preset  # noqa: E402
+from gaze_teach_ros.learning.glc.preset import Network, Sampling, load_preset  # noqa: E402
 from support.glc_authors import VARIABLE, authors_input, authors_model  # noqa: E402
 
 TINY = Network(frames=4, size_px=64, width=8, depths=(1, 2, 1, 1), drop_path=0)
@@ -183,6 +183,13 @@ def test_labels_loss_and_measures(x, y, seed):
     assert (scores.peaks(labels) - point).abs().max() <= 1 / 64
 
 
+@given(st.floats(1.5, 14.5), st.floats(1.5, 14.5), st.floats(0.6, 3))
+def test_a_peak_is_found_between_cells(x, y, sigma):
+    rows, columns = np.indices((16, 16)) + 0.5
+    bell = np.exp(-((columns - x) ** 2 + (rows - y) ** 2) / (2 * sigma**2))
+    assert (16 * scores.peaks(torch.tensor(bell))).tolist() == pytest.approx([x, y], abs=1e-3)
+
+
 def test_lost_or_outside_gaze_gives_a_flat_label():
     points = torch.tensor([[math.nan, math.nan], [1.2, 0.5], [0.5, -0.01]])
     assert scores.label_maps(points, 16, 7).eq(1 / 256).all()
@@ -198,5 +205,5 @@ def test_equation_3_gives_table_9_but_for_one_value():
         if sampling.rate(length_s, 25.0, 8) != printed
     ]
     assert differing == [("pick", "umi", 4, 5)]
-    assert load_preset("small").sampling.rate(1.0, 25.0, 8) == 3  # 2.5, rounded up
+    assert Sampling().rate(1.0, 25.0, 8) == 3  # 2.5, rounded up
     assert sampling.rate(0.01, 25.0, 8) == 1
