@@ -32,9 +32,9 @@ class ImageEncoder(nn.Module):
         for layer in self.resnet.modules():
             if isinstance(layer, nn.Conv2d):
                 nn.init.kaiming_normal_(layer.weight, mode="fan_out", nonlinearity="relu")
-                layer.weight.data = layer.weight.data.contiguous(memory_format=torch.channels_last)
         self.maps = nn.Conv2d(widths[-1], keypoints, 1)
         self.out = nn.Linear(2 * keypoints, 2 * keypoints)
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, images: Tensor) -> Tensor:
         """From (count, 3, height, width), between -1 and 1."""
