@@ -1,6 +1,7 @@
 """One step of training, and all the state that the next one depends on."""
 
 import copy
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -21,6 +22,8 @@ class Optimiser:
         self._model, self._schedule, self._device = model.to(team.device), schedule, team.device
         self._objective: nn.Module = _Objective(model, loss)
         if team.size > 1:
+            # Depthwise kernels set it off, by the stride of an axis of length 1.
+            warnings.filterwarnings("ignore", "Grad strides do not match bucket view strides")
             self._objective = DistributedDataParallel(self._objective)
         self.result = copy.deepcopy(model).requires_grad_(False) if schedule.ema_power else model
         self._parameters = {n: p for n, p in model.named_parameters() if p.requires_grad}
