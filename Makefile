@@ -31,7 +31,7 @@ lint: setup
 bench: setup
 	for benchmark in benchmarks/*.py; do echo $$benchmark; $(BIN)/python $$benchmark || exit; done
 
-setup: .venv/libraries .venv/package
+setup: .venv/libraries .venv/package .venv/learning
 
 .venv/pyvenv.cfg: | system
 	@echo "Installing into .venv and building the ROS messages; this takes a few minutes."
@@ -39,6 +39,10 @@ setup: .venv/libraries .venv/package
 
 .venv/libraries: $(LIBRARIES) requirements/lock.txt | .venv/pyvenv.cfg
 	$(INSTALL) $(addprefix --requirement ,$(LIBRARIES))
+	touch $@
+
+.venv/learning: requirements/learn.txt .venv/libraries
+	$(INSTALL) --no-compile --requirement $<
 	touch $@
 
 .venv/package: pyproject.toml setup.py CMakeLists.txt \

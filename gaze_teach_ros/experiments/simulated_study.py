@@ -44,7 +44,7 @@ from gaze_teach_ros.study.workload_answers import SCALES, save_answer
 from gaze_teach_ros.video import encode_jpeg
 
 TRUTH_FOLDER = "simulator_truth"
-_FIRST_DAY_S = 1_767_258_000  # 1 January 2026, 09:00 UTC. Each participant has a day.
+FIRST_DAY_S = 1_767_258_000  # 1 January 2026, 09:00 UTC. Each participant has a day.
 _LEAD_IN_S, _RUN_OUT_S, _BETWEEN_TRIALS_S = 1.0, 0.1, 2.0
 # Invented, in the order that the paper found.
 _WORKLOAD = {"hand": 10.0, "umi": 25.0, "leader": 42.0, "leader_follower": 62.0}
@@ -57,6 +57,7 @@ class Scenario:
     seed: int = 0
     width_px: int = 960
     disturbed: bool = False
+    devices: frozenset[str] = frozenset()  # whose blocks are run; all if empty
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ def simulate_study(
     for person in range(1, participants + 1):
         home = folder.participant_dir(f"SIM{person:02d}")
         order = list(study.orders)[(person - 1) % len(study.orders)]
-        visits += [_Visit(scenario, home, person, order, block) for block in study.blocks(order)]
+        blocks = (b for b in study.blocks(order) if b.device in (scenario.devices or study.devices))
+        visits += [_Visit(scenario, home, person, order, block) for block in blocks]
     recorded_s = 0.0
     for visit, (entries, block_s) in zip(visits, on_all_cores(_run_block, visits), strict=True):
         journal = folder.journal_in(visit.folder)
@@ -129,7 +131,7 @@ class _BlockRun:
         scenario, block, study = visit.scenario, visit.block, visit.scenario.study
         self._visit, self._rig = visit, Rig()
         self._rng = np.random.default_rng([scenario.seed, visit.person, block.number])
-        self._zero_ns = 10**9 * (_FIRST_DAY_S + 86_400 * visit.person + 900 * block.number)
+        self._zero_ns = 10**9 * (FIRST_DAY_S + 86_400 * visit.person + 900 * block.number)
         self._size_px = (scenario.width_px, scenario.width_px * 9 // 16)
         embodiment = study.devices[block.device].embodiment
         cast = among_distractors if scenario.disturbed else participant
@@ -139,7 +141,7 @@ class _BlockRun:
         self._setup = Setup(
             study=study,
             order=visit.order,
-            effector="hand" if embodiment == "hand" else "gripper",
+            effector=study.devices[block.device].effector,
             rig=self._rig.public(),
             versions=resources.versions(),
         ).model_dump_json()
