@@ -19,7 +19,7 @@ demo: .venv/libraries .venv/package
 
 test: lint test-system
 	$(INSTALL) --no-deps tobiiglassesctrl==2.4.3
-	$(BIN)/pytest --numprocesses 3 --dist loadfile -m "not realtime"
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder -m "not realtime"
 	$(BIN)/pytest -m realtime
 
 lint: setup

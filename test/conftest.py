@@ -10,6 +10,23 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+# Workers share the cores, and exact resuming needs the same number of threads in every process.
+for _threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+    os.environ[_threads] = "1"
+
+_SLOWEST_FIRST = ("annotation", "system", "learning", "gaze", "devices")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keeps what shares a costly fixture on one worker, and leaves no long test for the end."""
+    for item in items:
+        folder = item.path.parent.name
+        group = folder if folder == "annotation" else f"{folder}-{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(
+        key=lambda item: (*_SLOWEST_FIRST, item.path.parent.name).index(item.path.parent.name)
+    )
 
 
 @pytest.fixture(scope="session")

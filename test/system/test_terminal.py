@@ -30,7 +30,7 @@ def test_a_trial_by_keys_alone(tmp_path, own_domain):
             os.write(master, keys.encode())
             with contextlib.suppress(AssertionError):
                 return until(lambda: shows.encode() in screen, patience_s=2)
-        raise AssertionError(screen.decode())
+        raise AssertionError(screen[-3000:].decode(errors="replace"))
 
     threading.Thread(target=read, daemon=True).start()
     with contextlib.closing(Glasses3Unit(PatternSource())) as unit:
@@ -63,7 +63,7 @@ def test_a_trial_by_keys_alone(tmp_path, own_domain):
             press(" ", "measuring")
             press("g", "grasp")
             assert b"Pink fork" not in screen
-            press("e", "n finish the block")
+            press("e", "n finish")
             press("oslow [start]\n", "note: slow [start]")
             press("n", "Bags:")
             assert run.wait(30) == 0
