@@ -29,6 +29,7 @@ CLOSED, OPEN = -0.05, 0.8
 class Bench(contextlib.ExitStack):
     def __init__(self, number):
         super().__init__()
+        self.number = number
         self._environment = domain.environment(number, simulated=True)
         self._start("sim.aloha.xs_sdk")
         probe = self.probe = self.enter_context(Probe(number))
@@ -190,12 +191,10 @@ def test_each_kind_of_stop_latches_and_holds(bench):
     assert bench.statuses[-1].state == "stopped"
 
     bench.engage()
-    rival = bench.probe.node.create_publisher(
-        JointGroupCommand, "/follower_left/commands/joint_group", 1
-    )
-    assert "the node probe can also command follower_left" in bench.reach("stopped")
-    assert not bench.ask("engage").success
-    bench.probe.node.destroy_publisher(rival)
+    with Probe(bench.number) as rival:
+        rival.node.create_publisher(JointGroupCommand, "/follower_left/commands/joint_group", 1)
+        assert "the node probe can also command follower_left" in bench.reach("stopped")
+        assert not bench.ask("engage").success
 
     bench.engage()
     bench.fault("leader", "silence", seconds=2.5)
