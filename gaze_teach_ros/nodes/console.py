@@ -44,9 +44,11 @@ class ConsoleNode(GraphNode):
         self._said: dict[str, object] = {}
         self.subscribe(topics.EVENT, lambda event: self._change(desk.follow, to_event(event)))
         self.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
-        self.subscribe(topics.RECORDER_STATUS, lambda status: self._set(obstacle=status.obstacle))
-        self.subscribe(topics.ARM_STATUS, self._on_arms)
-        self.create_timer(0.2, self._watch_if_wanted)
+        self._drains = [
+            self.collect(topics.RECORDER_STATUS, lambda said: self._set(obstacle=said.obstacle)),
+            self.collect(topics.ARM_STATUS, self._on_arms),
+        ]
+        self.create_timer(0.2, self._tick)
 
     def close(self) -> None:
         self._loop.run(self._server.close())
@@ -67,6 +69,11 @@ class ConsoleNode(GraphNode):
     def _on_diagnostics(self, message: Any) -> None:
         source = message.status[0].hardware_id if message.status else ""
         self._change(self._desk.gauges.report, source, to_health(message), time.monotonic())
+
+    def _tick(self) -> None:
+        for drain in self._drains:
+            drain()
+        self._watch_if_wanted()
 
     def _watch_if_wanted(self) -> None:
         """Video that no page is asking for is not even delivered here."""

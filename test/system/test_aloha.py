@@ -24,10 +24,13 @@ def only_bag(out):
 
 
 @pytest.mark.realtime
-def test_leader_follower_records_a_trial_and_sends_a_live_graph_nothing(tmp_path, own_domain):
+def test_leader_follower_records_a_trial_and_sends_a_live_graph_nothing(
+    tmp_path, own_domain, unchecked
+):
+    options = ("--sim", *unchecked, "--trials", 1, "--out", tmp_path)
     with Probe(own_domain) as live:
         commands = live.listen(msg.JointGroupCommand, "/follower_left/commands/joint_group")
-        with start("run", "leader_follower", "--sim", "--trials", 1, "--out", tmp_path) as run:
+        with start("run", "leader_follower", *options) as run:
             run.expect("trial 1/8: start")
             assert run.domain() != own_domain
             assert live.node.get_node_names() == ["probe"]
