@@ -91,7 +91,13 @@ class AlohaPerformer:
         if not changed and now_s < self._again_s:
             return
         self._arm_state, self._again_s = status.state, now_s + _AGAIN_S
-        if status.state == ArmState.HOLDING and self._engage and self._engage.service_is_ready():
+        # After a knock it carries on, so that the run ends; a person's stop is theirs to undo.
+        knocked = status.state == ArmState.STOPPED and "operator" not in status.message
+        if (
+            (status.state == ArmState.HOLDING or knocked)
+            and self._engage
+            and self._engage.service_is_ready()
+        ):
             self._engage.call_async(Trigger.Request())
         elif status.state == ArmState.WAITING:
             self._hold_at_start(0.0, _SQUEEZE_S)
