@@ -193,7 +193,9 @@ def test_each_kind_of_stop_latches_and_holds(bench):
     bench.engage()
     with Probe(bench.number) as rival:
         rival.node.create_publisher(JointGroupCommand, "/follower_left/commands/joint_group", 1)
-        assert "the node probe can also command follower_left" in bench.reach("stopped")
+        # The stop does not wait for the rival's name, which DDS may deliver later.
+        assert "can also command follower_left" in bench.reach("stopped")
+        until(lambda: "the node probe can also command" in bench.ask("engage").message)
         assert not bench.ask("engage").success
 
     bench.engage()
