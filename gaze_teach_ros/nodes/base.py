@@ -71,14 +71,10 @@ class GraphNode(Node):
         return self.create_publisher(message_type(topics.type_of(topic)), topic, qos(topic))
 
     def subscribe(
-        self,
-        topic: str,
-        callback: Callable[[Any], None],
-        raw: bool = False,
-        depth: int = _QUEUE_DEPTH,
+        self, topic: str, callback: Callable[[Any], None], depth: int = _QUEUE_DEPTH
     ) -> Any:
         kind = message_type(topics.type_of(topic))
-        return self.create_subscription(kind, topic, callback, qos(topic, depth), raw=raw)
+        return self.create_subscription(kind, topic, callback, qos(topic, depth))
 
     def collect(
         self, topic: str, callback: Callable[[Any], object], raw: bool = False
