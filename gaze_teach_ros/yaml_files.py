@@ -85,6 +85,13 @@ def _refuse_runaway_aliases(content: dict[str, Any], path: Path) -> None:
     raise GazeTeachError(f"{path} expands to over {_MAX_NODES} values: check its aliases")
 
 
+def merged(base: Any, own: Any) -> Any:
+    """`own` wins, key by key at every depth."""
+    if not (isinstance(base, dict) and isinstance(own, dict)):
+        return own
+    return base | {key: merged(base.get(key), value) for key, value in own.items()}
+
+
 def validate(model: type[ModelT], content: object, source: Path | str) -> ModelT:
     try:
         return model.model_validate(content)

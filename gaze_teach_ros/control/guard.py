@@ -54,15 +54,16 @@ class _Arm:
 
 
 class Guard:
-    def __init__(self, settings: ArmSettings) -> None:
+    def __init__(self, settings: ArmSettings, leaders: bool = True) -> None:
         self.stop_reason = ""
         self._settings, safety = settings, settings.safety
         self._safety = safety
         self._arms: dict[str, _Arm] = {}
         grippers = settings.grippers
         for side in settings.sides:
-            limits = _with_gripper(LEADER.lower, LEADER.upper, grippers.leader)
-            self._arms[leader(side)] = _Arm(LEADER, *limits, side=None)
+            if leaders:
+                limits = _with_gripper(LEADER.lower, LEADER.upper, grippers.leader)
+                self._arms[leader(side)] = _Arm(LEADER, *limits, side=None)
             limits = _with_gripper(safety.lower_rad, safety.upper_rad, grippers.follower)
             self._arms[follower(side)] = _Arm(FOLLOWER, *limits, side=side)
         if len(settings.sides) == 2:

@@ -14,9 +14,13 @@ from torch import Tensor, nn
 
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.files import replacing
+from gaze_teach_ros.learning.checkpoint_header import (
+    FORMAT_VERSION,
+    JSON_KEYS,
+    damaged,
+    read_header,
+)
 
-FORMAT_VERSION = 1
-_JSON_KEYS = ("description", "participants", "training")
 _WEIGHTS, _STATE = "model.", "resume."
 
 
@@ -53,7 +57,7 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         for prefix, group in ((_WEIGHTS, checkpoint.weights), (_STATE, checkpoint.state))
         for name, tensor in group.items()
     }
-    metadata = {key: json.dumps(getattr(checkpoint, key)) for key in _JSON_KEYS}
+    metadata = {key: json.dumps(getattr(checkpoint, key)) for key in JSON_KEYS}
     metadata |= {"format_version": str(FORMAT_VERSION), "kind": checkpoint.kind}
     metadata["crc32"] = _checksum(metadata, tensors)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -65,44 +69,23 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
 
 
 def load_checkpoint(path: Path, kind: str) -> Checkpoint:
-    if not path.is_file():
-        raise GazeTeachError(f"no checkpoint at {path}: give the file that train-{kind} wrote")
-    damaged = GazeTeachError(f"{path} is damaged or no checkpoint: copy it or train it again")
-    try:
-        with safe_open(path, "pt") as file:
-            metadata = dict(file.metadata() or {})
-            _require_ours(path, metadata, kind)
-            names = file.keys()
-            # Copied, or they would stay mapped to a file that may be overwritten.
-            tensors = {name: file.get_tensor(name).clone() for name in names}
-    except SafetensorError:
-        raise damaged from None
-    if metadata.pop("crc32", "") != _checksum(metadata, tensors):
-        raise damaged
+    metadata = read_header(path, kind)
+    with safe_open(path, "pt") as file:
+        names = file.keys()
+        # Copied, or they would stay mapped to a file that may be overwritten.
+        tensors = {name: file.get_tensor(name).clone() for name in names}
+    if metadata.pop("crc32") != _checksum(metadata, tensors):
+        raise damaged(path)
     return Checkpoint(
         kind,
         weights=under(_WEIGHTS, tensors),
         state=under(_STATE, tensors),
-        **{key: json.loads(metadata[key]) for key in _JSON_KEYS},
+        **{key: json.loads(metadata[key]) for key in JSON_KEYS},
     )
 
 
 def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
-
-
-def _require_ours(path: Path, metadata: Mapping[str, str], kind: str) -> None:
-    if not {"format_version", "kind", *_JSON_KEYS} <= metadata.keys():
-        raise GazeTeachError(f"{path} is not ours: give the file that train-{kind} wrote")
-    if metadata["format_version"] != str(FORMAT_VERSION):
-        raise GazeTeachError(
-            f"{path} has format {metadata['format_version']!r}, and this version reads "
-            f"{FORMAT_VERSION}: update gaze_teach_ros"
-        )
-    if metadata["kind"] != kind:
-        raise GazeTeachError(
-            f"{path} holds a {metadata['kind']!r} model: give the file that train-{kind} wrote"
-        )
 
 
 def _checksum(metadata: Mapping[str, str], tensors: Mapping[str, Tensor]) -> str:

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from gaze_teach_ros import yaml_files
+from gaze_teach_ros.learning.action_unet import ActionUnet
 from gaze_teach_ros.learning.batches import Batch
 from gaze_teach_ros.learning.checkpoint import load_checkpoint
-from gaze_teach_ros.learning.policy_networks import ActionUnet, ImageEncoder
+from gaze_teach_ros.learning.image_encoder import ImageEncoder
 from gaze_teach_ros.learning.policy_settings import ARM_VALUES, Architecture, PolicyDescription
 
 KIND = "policy"

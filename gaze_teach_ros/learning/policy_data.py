@@ -8,10 +8,11 @@ import numpy as np
 
 from gaze_teach_ros import topics
 from gaze_teach_ros.errors import GazeTeachError
-from gaze_teach_ros.learning.attempts import Attempt, episode_name, participants, split
+from gaze_teach_ros.learning.attempts import Attempt, Phase, episode_name, participants, split
 from gaze_teach_ros.learning.augment import in_picture
 from gaze_teach_ros.learning.cache import cached_frames, nearest
 from gaze_teach_ros.learning.episodes import (
+    Episode,
     Progress,
     Request,
     each_whole,
@@ -76,12 +77,17 @@ def load_policy_data(
     loaded = {each.episode.attempt: each for each in each_whole(found, load, progress)}
     # The same episodes whatever the seed, so that runs can be compared.
     training, held_out = split(found.attempts, preset.data.held_out_share)
+    episodes = [loaded[attempt].episode for attempt in training]
     description = PolicyDescription(
         preset=preset,
         cameras=request.cameras,
         sides=request.sides,
-        gripper=loaded[training[0]].episode.gripper,
+        gripper=episodes[0].gripper,
+        camera_px=tuple(sight.frames.source_size_px for sight in loaded[training[0]].sights),
         phase=phase,
+        task=next(iter(tasks), ""),
+        phase_s=float(np.mean([_phase_s(episode, phase) for episode in episodes])),
+        start=tuple(np.mean([episode.states[0] for episode in episodes], axis=0).tolist()),
         recipe=recipe,
         gaze_models=tuple(sorted(gaze_models)),
         mixing_pictures=pictures.origin * (recipe != "baseline"),
@@ -99,6 +105,11 @@ def load_policy_data(
         sorted({*participants(loaded), *(name for each in gaze_models.values() for name in each)}),
         summary + (_gaze_coverage(windows, description) if recipe in LABELLED else ""),
     )
+
+
+def _phase_s(episode: Episode, phase: Phase) -> float:
+    end_ns = min(episode.attempt.span_ns(phase)[1], int(episode.stamps_ns[-1]))
+    return max(end_ns - int(episode.stamps_ns[0]), 1) / 1e9
 
 
 def _gaze_coverage(windows: PolicyWindows, description: PolicyDescription) -> str:

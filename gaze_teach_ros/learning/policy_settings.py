@@ -86,12 +86,22 @@ class PolicyDescription(Settings):
     cameras: tuple[str, ...] = Field(min_length=1)
     sides: tuple[Side, ...] = Field(min_length=1)  # ARM_VALUES each, in states and actions alike
     gripper: GripperRange  # the follower's
+    camera_px: tuple[tuple[PositiveInt, PositiveInt], ...]  # each camera's own width and height
     phase: Phase
+    task: str = ""  # TARGET,DESTINATION, if the demonstrations say
+    phase_s: float = Field(gt=0)  # its mean length in them
+    start: tuple[float, ...]  # their mean first state
     recipe: Recipe
     gaze_models: tuple[str, ...] = ()  # that made its labels
     mixing_pictures: str = ""
     held_out: tuple[str, ...] = ()  # episodes, as PARTICIPANT/BAG
     simulated: bool = False
+
+    @property
+    def hand(self) -> Side:
+        """The arm that holds the object when a place starts."""
+        openings = self.start[ARM_VALUES - 1 :: ARM_VALUES]
+        return min(zip(openings, self.sides, strict=True))[1]
 
 
 def load_policy_preset(source: str, **schedule: Any) -> PolicyPreset:

@@ -19,13 +19,8 @@ def read_preset(kind: type[ModelT], model: str, source: str, **schedule: Any) ->
     else:
         raise GazeTeachError(f"no preset {source!r}: give {' or '.join(PRESETS)}, or a YAML file")
     name = yaml_files.choose(str(own.pop("extends", "paper")), PRESETS, "preset")
-    content = _merged(yaml_files.read_mapping(resources.config_file(f"{model}_{name}.yaml")), own)
+    base = yaml_files.read_mapping(resources.config_file(f"{model}_{name}.yaml"))
+    content = yaml_files.merged(base, own)
     if isinstance(content["schedule"], dict):
         content["schedule"] |= {key: value for key, value in schedule.items() if value is not None}
     return yaml_files.validate(kind, content, source)
-
-
-def _merged(base: Any, own: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(own, dict)):
-        return own
-    return base | {key: _merged(base.get(key), value) for key, value in own.items()}

@@ -33,12 +33,12 @@ class RobotCameras:
     """Create, use and close it on one thread. The room and its light are the same in every run."""
 
     def __init__(self, distractors: bool = False, width: int = 320, height: int = 240) -> None:
-        self._scenery = Scenery(distractors)
-        self._stage = Stage(0, width, height, self._scenery.mjcf)
+        self.scenery = Scenery(distractors)
+        self._stage = Stage(0, width, height, self.scenery.mjcf)
 
     def render(self, snapshot: Snapshot, name: str) -> NDArray[np.uint8]:
         """RGB, of shape (height, width, 3)."""
-        self._scenery.show(self._stage, snapshot)
+        self.scenery.show(self._stage, snapshot)
         self._stage.aim(in_room(CAMERAS[name].pose), CAMERAS[name].fovy_deg)
         return self._stage.picture()
 

@@ -38,13 +38,13 @@ class Scenery:
     """The arms and, if asked for, the distractors. Those are seen and never touched."""
 
     def __init__(self, distractors: bool) -> None:
-        self._count = DISTRACTOR_COUNT if distractors else 0
-        self._scattered_seed: int | None = None
+        self.distractors = distractors
+        self._scattered: tuple[int, bool] | None = None
 
     def mjcf(self, rng: np.random.Generator) -> str:
         arms = (looks.painted_arm(side, ORIGIN_IN_ROOM[1]) for side in SIDES)
         bodies = [ElementTree.tostring(arm, encoding="unicode") for arm in arms]
-        for number in range(self._count):
+        for number in range(DISTRACTOR_COUNT):
             bodies.append(body(f"distractor{number}", '<geom type="box" size="0.03 0.03 0.03"/>'))
         return f"{looks.hull_assets()}<worldbody>{''.join(bodies)}</worldbody>"
 
@@ -57,14 +57,14 @@ class Scenery:
             stage.bend(f"{side}/right_finger", -viperx.finger_m(opening))
         for name in OBJECTS:
             stage.place(name, object_pose(snapshot, name))
-        if self._count and snapshot.layout_seed != self._scattered_seed:
+        if (snapshot.layout_seed, self.distractors) != self._scattered:
             self._scatter(stage, snapshot.layout_seed)
 
     def _scatter(self, stage: Stage, seed: int) -> None:
-        self._scattered_seed = seed
+        self._scattered = seed, self.distractors
         for number, thing in enumerate(scatter_distractors(seed)):
             stage.place(f"distractor{number}", in_room(thing.placement.pose))
             geom = stage.model.geom(stage.model.body(f"distractor{number}").geomadr[0])
             geom.type = int(getattr(mujoco.mjtGeom, f"mjGEOM_{thing.shape.upper()}"))
             geom.size = thing.half_size_m[[0, 2, 2] if thing.shape == "cylinder" else [0, 1, 2]]
-            geom.rgba = (*thing.rgb, 1.0)
+            geom.rgba = (*thing.rgb, float(self.distractors))  # MuJoCo leaves out the clear
