@@ -13,6 +13,10 @@ PEDAL = "/pedal"
 EVENT = "/trial/event"
 RECORDER_STATUS = "/recorder/status"
 ARM_STATUS = "/arms/status"
+ACTION_CHUNK = "/policy/actions"
+POLICY_STATUS = "/policy/status"
+PREDICTED_GAZE = "/policy/gaze"
+ROLLOUT_STATUS = "/rollout/status"
 DIAGNOSTICS = "/diagnostics"
 
 CALIBRATE_SERVICE = "/tracker/calibrate"
@@ -42,6 +46,10 @@ def action_service(action: str) -> str:
     return f"/trial/{action}"
 
 
+def rollout_service(action: str) -> str:
+    return f"/rollout/{action}"
+
+
 # Each of these types starts with a header.
 _TYPES = {
     SCENE: "sensor_msgs/msg/CompressedImage",
@@ -54,6 +62,10 @@ _TYPES = {
     EVENT: "gaze_teach_ros/msg/TrialEvent",
     RECORDER_STATUS: "gaze_teach_ros/msg/RecorderStatus",
     ARM_STATUS: "gaze_teach_ros/msg/ArmStatus",
+    ACTION_CHUNK: "gaze_teach_ros/msg/ActionChunk",
+    POLICY_STATUS: "gaze_teach_ros/msg/PolicyStatus",
+    PREDICTED_GAZE: "gaze_teach_ros/msg/PredictedGaze",
+    ROLLOUT_STATUS: "gaze_teach_ros/msg/RolloutStatus",
     DIAGNOSTICS: "diagnostic_msgs/msg/DiagnosticArray",
     camera("*"): "sensor_msgs/msg/CompressedImage",
     joint_states("*"): "sensor_msgs/msg/JointState",

@@ -1,19 +1,16 @@
 """A video of trials with the gaze, the three points and the distances drawn on."""
 
 import math
-from collections.abc import Iterable
-from fractions import Fraction
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.gaze.pairing import Point
+from gaze_teach_ros.mp4 import write_mp4, write_text
 from gaze_teach_ros.recording.trial_bag import TrialBag
 from gaze_teach_ros.study.events import Event, Kind
 from gaze_teach_ros.video import decode_jpeg
@@ -31,38 +28,14 @@ Image = NDArray[np.uint8]
 
 def write_overlay(trials: Iterable[TrialBag], path: Path) -> None:
     """The trials one after another, each at the pace of its stamps."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with av.open(str(partial), "w", format="mp4") as container:
-            frames = _encode(trials, container)
-        if not frames:
-            raise GazeTeachError("those bags hold no scene video to draw on")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_mp4(path, (frame for trial in trials for frame in _frames(trial)))
 
 
-def _encode(trials: Iterable[TrialBag], container: av.container.OutputContainer) -> int:
-    stream = container.add_stream("libx264", rate=25, options={"preset": "superfast", "crf": "24"})
-    stream.codec_context.time_base = Fraction(1, 1000)
-    reformatter, time_ms, frames = VideoReformatter(), 0, 0
-    for trial in trials:
-        start, gaze, last_ns = trial.event(Kind.START), trial.gaze_by_frame(), None
-        for stamp_ns, jpeg in trial.pictures():
-            if (image := decode_jpeg(jpeg)) is None:
-                continue
-            drawn = draw(image, trial.distances.get(stamp_ns), gaze.get(stamp_ns), start)
-            if not frames:
-                stream.height, stream.width = drawn.shape[:2]
-            frame = av.VideoFrame.from_ndarray(drawn, format="bgr24")
-            frame = reformatter.reformat(frame, stream.width, stream.height, "yuv420p")
-            time_ms += 40 if last_ns is None else max((stamp_ns - last_ns) // 10**6, 1)
-            frame.pts, frame.time_base, last_ns = time_ms, Fraction(1, 1000), stamp_ns
-            container.mux(stream.encode(frame))
-            frames += 1
-    if frames:
-        container.mux(stream.encode())
-    return frames
+def _frames(trial: TrialBag) -> Iterator[tuple[int, Image]]:
+    start, gaze = trial.event(Kind.START), trial.gaze_by_frame()
+    for stamp_ns, jpeg in trial.pictures():
+        if (image := decode_jpeg(jpeg)) is not None:
+            yield stamp_ns, draw(image, trial.distances.get(stamp_ns), gaze.get(stamp_ns), start)
 
 
 def draw(bgr: Image, distance: Any, gaze: Point | None, start: Event | None) -> Image:
@@ -93,19 +66,15 @@ def _captions(image: Image, distance: Any, start: Event | None) -> None:
     bottom = image.shape[0] - 10
     if start:
         task = f"{start.participant}  trial {start.trial}  {start.target} > {start.destination}"
-        _write(image, task + "  SIMULATED" * start.simulated, (10, 20))
+        write_text(image, task + "  SIMULATED" * start.simulated, (10, 20))
     cv2.circle(image, (570, 15), 7, _RED, 2, cv2.LINE_AA)
-    _write(image, "gaze", (584, 20))
+    write_text(image, "gaze", (584, 20))
     for x_px, (name, (colour, shape)) in zip((645, 735, 865), _MARKERS.items(), strict=True):
         cv2.drawMarker(image, (x_px, 15), colour, shape, 12, 2, cv2.LINE_AA)
-        _write(image, name, (x_px + 14, 20))
+        write_text(image, name, (x_px + 14, 20))
     if distance is not None and distance.phase != "idle":
-        _write(image, distance.phase.upper(), (10, bottom))
+        write_text(image, distance.phase.upper(), (10, bottom))
         for x_px, name in ((90, "pick"), (520, "place")):
             if (score := getattr(distance, name)).frames:
                 means = f"cue {score.cue_mean_px:.0f} px, effector {score.effector_mean_px:.0f} px"
-                _write(image, f"{name}: {means} -> {score.verdict}", (x_px, bottom))
-
-
-def _write(image: Image, text: str, origin: tuple[int, int]) -> None:
-    cv2.putText(image, text, origin, cv2.FONT_HERSHEY_SIMPLEX, 0.5, _WHITE, 1, cv2.LINE_AA)
+                write_text(image, f"{name}: {means} -> {score.verdict}", (x_px, bottom))

@@ -1,15 +1,18 @@
-"""A study's report: one self-contained HTML page, with its figures and tables beside it."""
+"""A report: one self-contained HTML page, with its figures and tables beside it."""
 
 import base64
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import jinja2
+import pandas as pd
 from matplotlib.figure import Figure
 
 from gaze_teach_ros import resources
 from gaze_teach_ros.analysis import display, report_tables
 from gaze_teach_ros.analysis.design import levels_of
+from gaze_teach_ros.analysis.evaluation_report import EvaluationResults
 from gaze_teach_ros.analysis.examples import example_figure, typical_trials
 from gaze_teach_ros.analysis.figures import scales_figure, score_figure
 from gaze_teach_ros.analysis.findings import findings
@@ -42,16 +45,50 @@ def _counterparts(study: Study) -> _Counterparts:
     return _Counterparts(score=3, scales=4, examples="7 and 8", workload=3)
 
 
-def report_files(results: Results, images: bool) -> dict[str, bytes]:
+def report_files(
+    results: Results, images: bool, policies: EvaluationResults | None = None
+) -> dict[str, bytes]:
     """By name. With `images`, the examples show frames of participants' video."""
+    return _files(
+        PAGE,
+        _figures(results, images),
+        results.tables(),
+        policies,
+        results=results,
+        records=results.records,
+        study=results.records.study,
+        findings=findings(results),
+        images=images,
+        paper=_counterparts(results.records.study),
+        withdrawals=withdrawal_count(results.root),
+        tables=report_tables,
+        narrow_margin=NARROW_MARGIN,
+        shuffles=SHUFFLES,
+    )
+
+
+def evaluation_files(policies: EvaluationResults) -> dict[str, bytes]:
+    return _files("evaluation.html", (), {}, policies)
+
+
+def _files(
+    template: str,
+    figures: Iterable[tuple[str, Figure, str]],
+    sheets: dict[str, pd.DataFrame],
+    policies: EvaluationResults | None,
+    **context: object,
+) -> dict[str, bytes]:
     files, inlined = {}, {}
     with house_style():
-        for name, figure, kind in _figures(results, images):
+        if policies:
+            figures = itertools.chain(figures, [("success", policies.figure(), "svg")])
+            sheets = sheets | policies.tables()
+        for name, figure, kind in figures:
             media_type = "image/svg+xml" if kind == "svg" else f"image/{kind}"
             encoded = base64.b64encode(render(figure, kind)).decode()
             inlined[name] = f"data:{media_type};base64,{encoded}"
             files[f"{name}.pdf"] = render(figure, "pdf")
-    files |= {f"{name}.csv": csv_bytes(table) for name, table in results.tables().items()}
+    files |= {f"{name}.csv": csv_bytes(table) for name, table in sheets.items()}
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__ or ""),
         autoescape=True,
@@ -60,21 +97,13 @@ def report_files(results: Results, images: bool) -> dict[str, bytes]:
         lstrip_blocks=True,
     )
     templates.filters["device_title"] = display.title
-    page = templates.get_template(PAGE).render(
-        results=results,
-        records=results.records,
-        study=results.records.study,
-        findings=findings(results),
+    page = templates.get_template(template).render(
         figures=inlined,
-        images=images,
         files=list(files),
-        paper=_counterparts(results.records.study),
-        withdrawals=withdrawal_count(results.root),
+        policies=policies,
         display=display,
-        tables=report_tables,
-        narrow_margin=NARROW_MARGIN,
-        shuffles=SHUFFLES,
         version=resources.version(),
+        **context,
     )
     return files | {PAGE: page.encode(errors="replace")}
 

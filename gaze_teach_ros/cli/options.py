@@ -21,6 +21,16 @@ Pedal = Annotated[str, Option(help="auto, a USB id, a device path, or keyboard."
 Port = Annotated[int | None, Option(help="For the pages [default: the first free from 8600].")]
 Listen = Annotated[str, Option(help="0.0.0.0 opens the pages to the network.")]
 Sim = Annotated[bool, Option("--sim", help="Use the simulated rig.")]
+Then = Annotated[list[Path] | None, Option(help="The place policy that each pick hands over to.")]
+GazeModel = Annotated[
+    list[Path] | None, Option(help="For live gaze [default: the policy's own, if it is beside it].")
+]
+Layouts = Annotated[
+    int | None, Option(min=1, help="For each policy and environment [default: 16].")
+]
+FirstLayout = Annotated[int | None, Option(min=1, help="[default: 1]")]
+Environments = Annotated[str, Option(help="id, ood (with distractors) or id,ood [default: both].")]
+Protocol = Annotated[Path | None, Option(help="Rules and limits, as in config/evaluation.yaml.")]
 
 
 def request_of(context: Context) -> "Request":

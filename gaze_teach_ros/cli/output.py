@@ -1,7 +1,10 @@
 """Printing, with users' text kept as text."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from gaze_teach_ros.analysis.display import TextTable
 
 Item = TypeVar("Item")
 
@@ -12,6 +15,22 @@ def show(*content: object) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     console.width = console.width if console.is_terminal else 110
     console.print(*content)
+
+
+def show_table(text: "TextTable", heading: str) -> None:
+    from rich import box
+    from rich.table import Table
+
+    from gaze_teach_ros.analysis.display import printable
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for index, name in enumerate(text.headings):
+        numbers = index >= text.label_columns
+        table.add_column(printable(name), justify="right" if numbers else "left", overflow="fold")
+    for row in text.rows:
+        table.add_row(*map(printable, row))
+    show(heading)
+    show(table)
 
 
 def with_progress(items: Iterable[Item], doing: str) -> Iterable[Item]:

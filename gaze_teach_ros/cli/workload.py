@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from gaze_teach_ros.cli.output import show
+from gaze_teach_ros.cli.output import show, show_table
 from gaze_teach_ros.errors import GazeTeachError
 
 if TYPE_CHECKING:
@@ -93,9 +93,6 @@ def _range(typed: str | None) -> tuple[float, float] | None:
 
 
 def _show(result: "Workload") -> None:
-    from rich import box
-    from rich.table import Table
-
     from gaze_teach_ros.analysis import display
 
     people = display.counted(len(result.design.participants), "participant")
@@ -105,17 +102,8 @@ def _show(result: "Workload") -> None:
         "Paired t-tests": display.pair_table(result.pairs),
     }
     for heading, text in sections.items():
-        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-        for index, name in enumerate(text.headings):
-            justify = index >= text.label_columns
-            table.add_column(
-                display.printable(name), justify="right" if justify else "left", overflow="fold"
-            )
-        for row in text.rows:
-            table.add_row(*map(display.printable, row))
         if text.rows:
-            show(heading)
-            show(table)
+            show_table(text, heading)
     if not result.effects:
         show("No tests: they need a factor with two levels, and two complete participants.")
 

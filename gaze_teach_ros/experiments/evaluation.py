@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gaze_teach_ros.annotation.parallel import on_all_cores
 from gaze_teach_ros.control.settings import ArmSettings
+from gaze_teach_ros.experiments.rollout_video import write_rollout_video
 from gaze_teach_ros.experiments.rollouts import Outcome, roll_out
 from gaze_teach_ros.learning.entrants import require_fit
 from gaze_teach_ros.sim.aloha.cameras import CAMERAS
@@ -21,6 +22,7 @@ from gaze_teach_ros.study.evaluation import (
 from gaze_teach_ros.study.events import Event, Kind
 
 _BATCH = 25  # rollouts for each loading of a policy
+_MOST_FILMED = 12
 
 
 def evaluate_offline(out: Path, protocol: Protocol, entrants: Sequence[Entrant]) -> Iterator[int]:
@@ -42,6 +44,17 @@ def evaluate_offline(out: Path, protocol: Protocol, entrants: Sequence[Entrant])
             event = Event(0, kind, text=outcome.cause, simulated=True, trial=outcome.rollout.number)
             journal.append(event, duration_s=outcome.duration_s)
             yield (left := left - 1)
+
+
+def film_first_layout(folder: EvaluationFolder) -> Path:
+    """Each policy's rollouts there. They repeat exactly, so these are the ones that counted."""
+    evaluation, path = folder.frozen(), folder.path / "first_layout.mp4"
+    protocol, names = evaluation.protocol, [entrant.name for entrant in evaluation.entrants]
+    first = [each for each in evaluation.rollouts if each.layout == protocol.first_layout]
+    first.sort(key=lambda each: names.index(each.entrant.name))
+    filmed = list(roll_out(protocol, first[:_MOST_FILMED], film=True))
+    write_rollout_video(path, filmed, [each.rollout.entrant.name for each in filmed])
+    return path
 
 
 def _roll_out(job: tuple[Protocol, list[Rollout]]) -> list[Outcome]:

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -13,7 +14,6 @@ from gaze_teach_ros import resources, yaml_files
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.files import FolderLock, write_atomically
 from gaze_teach_ros.study.events import Event, Kind
-from gaze_teach_ros.study.folder import StudyFolder
 from gaze_teach_ros.study.journal import Journal
 from gaze_teach_ros.yaml_files import Settings
 
@@ -145,11 +145,17 @@ class EvaluationFolder:
             raise GazeTeachError(f"another run is using {self.path}: stop that one first") from None
 
     def journal(self) -> Journal:
-        return StudyFolder.journal_in(self.path)
+        return Journal(self.path / "rollouts.jsonl")
 
     def ghost_path(self, rollout: Rollout) -> Path:
         """How the table looked when that layout was first used."""
         return self.path / "layouts" / f"{rollout.environment}{rollout.layout:03d}.jpg"
+
+
+def default_folder(entrants: Sequence[Entrant], rig: str) -> Path:
+    names = [Path(entrant.name).name for entrant in entrants]
+    others = f"-and-{len(names) - 1}-more" * (len(names) > 1)
+    return Path("bags", f"rollouts-{names[0]}{others}" + f"-{rig}" * (rig != "real"))
 
 
 def outcomes(events: list[Event]) -> dict[int, bool]:
