@@ -1,4 +1,4 @@
-"""`gaze-teach train-policy` and `gaze-teach export`."""
+"""`gaze-teach train-policy`, and its ways to choose demonstrations."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
@@ -70,7 +70,7 @@ def train_policy(
     chosen = cast(Recipe, yaml_files.choose(recipe, RECIPES, "recipe"))
     settings = load_policy_preset(preset, steps=steps, batch=batch, seed=seed)
     data = load_policy_data(
-        demonstrations, _request(context), settings, chosen, labels, pictures, with_progress
+        demonstrations, requested(context), settings, chosen, labels, pictures, with_progress
     )
     if is_leader():
         sheet = out.with_suffix(".sheet.png")
@@ -85,33 +85,7 @@ def train_policy(
         print(f"The {data.description.phase} policy is {out}, with its loss curves beside it.")
 
 
-def export(
-    context: Context,
-    demonstrations: Demonstrations,
-    out: Annotated[Path, Option(help="A new folder.")],
-    format: Annotated[str, Option(help="lerobot (dataset v3.0) or aloha (HDF5).")] = "lerobot",
-    phase: Phase = "whole",
-    camera: Cameras = None,
-    arm: Arms = None,
-    task: Task = "",
-    instruction: Instruction = "",
-    rate_hz: Annotated[
-        int | None, Option(min=1, max=100, help="[default: the camera's; 50 for aloha]")
-    ] = None,
-    rig: Rig = None,
-) -> None:
-    """Write demonstrations as a LeRobot dataset or as ALOHA's HDF5 episodes."""
-    from gaze_teach_ros import yaml_files
-    from gaze_teach_ros.learning.export import FORMATS, export_demonstrations
-
-    chosen = yaml_files.choose(format, FORMATS, "format")
-    found = export_demonstrations(
-        demonstrations, out, chosen, _request(context), rate_hz, with_progress
-    )
-    print(f"{out}: {found.summary}")
-
-
-def _request(context: Context) -> "Request":
+def requested(context: Context) -> "Request":
     from gaze_teach_ros.bringup.rig import load_rig
     from gaze_teach_ros.control.arms import SIDES
     from gaze_teach_ros.learning import attempts
@@ -137,4 +111,4 @@ def _request(context: Context) -> "Request":
     )
 
 
-COMMANDS = (train_policy, export)
+COMMANDS = (train_policy,)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 _UNET_GROUPS = 8
+_Condition = tuple[Tensor, Tensor]
 
 
 class _ShortConv(nn.Conv1d):
@@ -28,16 +29,23 @@ def _normed_conv(inputs: int, outputs: int, kernel: int) -> nn.Module:
     return nn.Sequential(conv, nn.GroupNorm(_UNET_GROUPS, outputs), nn.Mish())
 
 
+class Film(nn.Linear):
+    """Takes its inputs apart: the first depends only on the level, and the second never does."""
+
+    def forward(self, code: Tensor, features: Tensor) -> Tensor:  # type: ignore[override]
+        return super().forward(nn.functional.mish(torch.cat([code, features], dim=1)))
+
+
 class _Residual(nn.Module):
     def __init__(self, inputs: int, outputs: int, kernel: int, condition: int) -> None:
         super().__init__()
         self.first = _normed_conv(inputs, outputs, kernel)
-        self.film = nn.Linear(condition, 2 * outputs)
+        self.film = Film(condition, 2 * outputs)
         self.second = _normed_conv(outputs, outputs, kernel)
         self.shortcut = nn.Identity() if inputs == outputs else _ShortConv(inputs, outputs, 1)
 
-    def forward(self, x: Tensor, condition: Tensor) -> Tensor:
-        scale, bias = self.film(condition)[..., None].chunk(2, dim=1)
+    def forward(self, x: Tensor, condition: _Condition) -> Tensor:
+        scale, bias = self.film(*condition)[..., None].chunk(2, dim=1)
         result: Tensor = self.second(scale * self.first(x) + bias) + self.shortcut(x)
         return result
 
@@ -48,7 +56,7 @@ class _Level(nn.Module):
         self.first = _Residual(inputs, outputs, kernel, condition)
         self.second = _Residual(outputs, outputs, kernel, condition)
 
-    def forward(self, x: Tensor, condition: Tensor) -> Tensor:
+    def forward(self, x: Tensor, condition: _Condition) -> Tensor:
         result: Tensor = self.second(self.first(x, condition), condition)
         return result
 
@@ -81,7 +89,7 @@ class ActionUnet(nn.Module):
         exponents = torch.linspace(0, -math.log(10_000), self._frequencies, device=level.device)
         angles = level[:, None] * exponents.exp()
         code = self.code(torch.cat([angles.sin(), angles.cos()], dim=1))
-        condition = nn.functional.mish(torch.cat([code, features], dim=1))
+        condition = code, features
         x, skips = self.down[0](actions.transpose(1, 2), condition), []
         for halve, down in zip(self.halve, list(self.down)[1:], strict=True):
             skips.append(x := down(halve(x), condition))  # as published, none at full length

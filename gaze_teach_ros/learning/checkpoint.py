@@ -33,7 +33,16 @@ class Checkpoint:
     training: dict[str, Any] = field(default_factory=dict)  # settings, step and curves
     state: dict[str, Tensor] = field(default_factory=dict)  # to resume; empty once finished
 
+    @property
+    def int8(self) -> bool:
+        return any(tensor.dtype == torch.int8 for tensor in self.weights.values())
+
     def load_into(self, model: nn.Module, source: Path | str) -> None:
+        if self.int8:
+            raise GazeTeachError(
+                f"{source} is an int8 export, which can only be run, on a CPU: "
+                "give the checkpoint that it was made from"
+            )
         if problem := misfit(model, self.weights):
             raise GazeTeachError(f"{source} does not fit its model ({problem}): train it again")
         model.load_state_dict(self.weights)
