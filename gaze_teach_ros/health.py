@@ -22,6 +22,25 @@ class Health:
     values: dict[str, float | str] = field(default_factory=dict)
 
 
+class Watchdog:
+    """A part's own word on what is wrong with it, for as long as that word is fresh."""
+
+    def __init__(self, part: str, patience_s: float) -> None:
+        self._part, self._patience_s = part, patience_s
+        self._said: tuple[str, float] | None = None
+
+    def feed(self, problem: str) -> None:
+        self._said = problem, time.monotonic()
+
+    @property
+    def problem(self) -> str:
+        if self._said is None:
+            return f"{self._part} has not started"
+        problem, heard_s = self._said
+        silent = time.monotonic() - heard_s > self._patience_s
+        return f"{self._part} is not answering" if silent else problem
+
+
 class StreamMeter:
     """Rate, latency and validity over the last two seconds. One thread adds, any may read."""
 

@@ -5,14 +5,14 @@ import contextlib
 from gaze_teach_ros import topics
 from gaze_teach_ros.bringup import domain, operator, simulation
 from gaze_teach_ros.bringup.graph import Graph, Process
+from gaze_teach_ros.bringup.request import Request
 from gaze_teach_ros.bringup.rig import Rig
 from gaze_teach_ros.bringup.sitting import Sitting
 from gaze_teach_ros.control.arms import follower, leader
-from gaze_teach_ros.devices.camera import CameraSettings, source_variable
+from gaze_teach_ros.devices.camera import CameraSettings
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.headset.settings import FRONT_CAMERA
 from gaze_teach_ros.study.protocol import Block, Device
-from gaze_teach_ros.web.address import TOKEN_VARIABLE
 
 
 def block_graph(sitting: Sitting, block: Block, held: contextlib.ExitStack) -> Graph:
@@ -21,16 +21,13 @@ def block_graph(sitting: Sitting, block: Block, held: contextlib.ExitStack) -> G
     device = sitting.study.devices[block.device]
     if device.start == "marker" and not request.glasses:
         raise GazeTeachError(f"{block.device} starts on a look at the marker: drop --no-glasses")
+    if not request.sim:
+        rig = _with_tracker_address(sitting, device, rig)
+    number, simulator = domain.claim_for(held, request), []
     if request.sim:
-        chosen = request.sim_domain
-        number = domain.claim_unused(held) if chosen is None else domain.claim(held, chosen)
         rig = simulation.simulated_rig(rig, number, held)
         simulator = simulation.processes(sitting, block, rig)
-    else:
-        rig = _with_tracker_address(sitting, device, rig)
-        number, simulator = domain.claim(held, domain.ambient_domain()), []
-    private = {source_variable(name): each.source for name, each in rig.cameras.items()}
-    private[TOKEN_VARIABLE] = sitting.pages.token
+    private = rig.secrets(sitting.pages)
     rig = Rig.model_validate(rig.public())
     sources = [*_gaze(sitting, device, rig), *_cameras(sitting, device, rig), *_arms(device, rig)]
     return Graph(
@@ -59,11 +56,15 @@ def parking_graph(rig: Rig, held: contextlib.ExitStack) -> Graph:
     return Graph([arms], domain.environment(number, rig.discovery == "subnet"))
 
 
+def with_headset_address(request: Request, rig: Rig) -> Rig:
+    """In a whole sitting, --address means the glasses."""
+    named = request.condition and request.address
+    return rig.changed("headset", address=request.address) if named else rig
+
+
 def _with_tracker_address(sitting: Sitting, device: Device, rig: Rig) -> Rig:
     if device.tracker == "vive":
-        # In a whole sitting, --address means the glasses.
-        if sitting.condition and sitting.request.address:
-            rig = rig.changed("headset", address=sitting.request.address)
+        rig = with_headset_address(sitting.request, rig)
         wanted = "" if rig.headset.address else "the bridge's address in the rig's headset.address"
     elif sitting.request.glasses and not rig.glasses.address:
         wanted = "the glasses' address, as in --address 192.168.75.51 (address:=...)"
@@ -85,7 +86,7 @@ def _trial(sitting: Sitting, block: Block, rig: Rig) -> Process:
         "episodes": request.episodes,
         "has_tracker": request.glasses,
         "scene_fov_deg": rig.glasses.scene_fov_deg,
-        "leaders": _leaders(device, rig),
+        "leaders": leaders(device, rig),
         "leader_gripper": rig.arms.grippers.leader,
         "rig": rig.public(),
     }
@@ -101,7 +102,7 @@ def _recorder(sitting: Sitting, device: Device, rig: Rig) -> Process:
         streams += [topics.HEADSET_GAZE, topics.FRAME_SHOWN]
     if _cameras(sitting, device, rig):
         streams += map(topics.camera, rig.cameras)
-    streams += map(topics.joint_states, _leaders(device, rig))
+    streams += map(topics.joint_states, leaders(device, rig))
     if _arms(device, rig):
         streams += [topics.joint_states(follower(side)) for side in rig.arms.sides]
         streams += map(topics.arm_action, rig.arms.sides)
@@ -165,7 +166,7 @@ def _arms(device: Device, rig: Rig) -> list[Process]:
     return [Process("arms", "nodes.teleop", rig.arms.model_dump())] if teleoperated else []
 
 
-def _leaders(device: Device, rig: Rig) -> list[str]:
+def leaders(device: Device, rig: Rig) -> list[str]:
     in_use = device.embodiment in ("leader", "leader_follower")
     return [leader(side) for side in rig.arms.sides if in_use]
 

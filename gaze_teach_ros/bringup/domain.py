@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from gaze_teach_ros import resources
+from gaze_teach_ros.bringup.request import RigRequest
 from gaze_teach_ros.errors import GazeTeachError
 
 _SIMULATED_DOMAINS = range(215, 232)  # their ports lie above Linux's ephemeral range
@@ -27,6 +28,13 @@ def claim(held: contextlib.ExitStack, domain: int) -> int:
     if not try_to_claim(held, f"domain{domain}"):
         raise GazeTeachError(f"another run is using ROS domain {domain}: stop that one first")
     return domain
+
+
+def claim_for(held: contextlib.ExitStack, request: RigRequest) -> int:
+    """A simulated run ignores the environment's domain, in which real arms may be listening."""
+    if not request.sim:
+        return claim(held, ambient_domain())
+    return claim_unused(held) if request.sim_domain is None else claim(held, request.sim_domain)
 
 
 def claim_unused(held: contextlib.ExitStack) -> int:

@@ -7,11 +7,12 @@ from pydantic import Field
 
 from gaze_teach_ros import yaml_files
 from gaze_teach_ros.control.settings import ArmSettings
-from gaze_teach_ros.devices.camera import CameraSettings
+from gaze_teach_ros.devices.camera import CameraSettings, source_variable
 from gaze_teach_ros.devices.glasses3.settings import GlassesSettings
 from gaze_teach_ros.devices.pedal import PedalSettings
 from gaze_teach_ros.headset.settings import HeadsetSettings
 from gaze_teach_ros.recording.recorder import RecorderSettings
+from gaze_teach_ros.web.address import TOKEN_VARIABLE, PageAddress
 from gaze_teach_ros.yaml_files import Settings
 
 CameraName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
@@ -36,6 +37,11 @@ class Rig(Settings):
         for name, camera in self.cameras.items():
             content["cameras"][name]["source"] = camera.public_source
         return content
+
+    def secrets(self, pages: PageAddress) -> dict[str, str]:
+        """For the environment, since a command line would show them to every user."""
+        sources = {source_variable(name): each.source for name, each in self.cameras.items()}
+        return sources | {TOKEN_VARIABLE: pages.token}
 
     def changed(self, section: str, **values: Any) -> "Rig":
         content = self.model_dump()

@@ -16,7 +16,8 @@ from launch.actions import (
 from gaze_teach_ros import yaml_files
 from gaze_teach_ros.bringup import replay
 from gaze_teach_ros.bringup.conditions import block_graph
-from gaze_teach_ros.bringup.request import Request
+from gaze_teach_ros.bringup.graph import Graph
+from gaze_teach_ros.bringup.request import PolicyRequest, Request, RigRequest
 from gaze_teach_ros.bringup.sitting import open_sitting
 from launch import LaunchDescription
 
@@ -27,13 +28,21 @@ def describe_condition(condition: str) -> Any:
     def actions(typed: dict[str, str]) -> list[Any]:
         request = yaml_files.validate(Request, {"condition": condition} | typed, "launch argument")
         sitting = open_sitting(request, _held)
-        graph = block_graph(sitting, sitting.next_block(), _held)
-        nodes = [_execute(p.part, p.command(), graph.environment) for p in graph.processes]
-        return [*(LogInfo(msg=notice) for notice in graph.notices), *nodes]
+        return _start(block_graph(sitting, sitting.next_block(), _held))
 
-    arguments = {name: field.description or "" for name, field in Request.model_fields.items()}
+    arguments = _arguments(Request)
     arguments["condition"] = "A device of the lab's own study, if not this file's"
     return _description(arguments, actions)
+
+
+def describe_policy() -> Any:
+    def actions(typed: dict[str, str]) -> list[Any]:
+        from gaze_teach_ros.bringup import policy  # only this needs the learn extra
+
+        request = yaml_files.validate(PolicyRequest, typed, "launch argument")
+        return _start(policy.policy_graph(request, policy.open_evaluation(request, _held), _held))
+
+    return _description(_arguments(PolicyRequest), actions)
 
 
 def describe_replay() -> Any:
@@ -45,6 +54,15 @@ def describe_replay() -> Any:
         return [distance, _execute("player", command, graph.environment)]
 
     return _description({"bag": "One trial's bag", "rate": "Speed; 1 is real time"}, actions)
+
+
+def _arguments(request: type[RigRequest]) -> dict[str, str]:
+    return {name: field.description or "" for name, field in request.model_fields.items()}
+
+
+def _start(graph: Graph) -> list[Any]:
+    nodes = [_execute(p.part, p.command(), graph.environment) for p in graph.processes]
+    return [*(LogInfo(msg=notice) for notice in graph.notices), *nodes]
 
 
 def _description(arguments: dict[str, str], actions: Callable[[dict[str, str]], list[Any]]) -> Any:

@@ -20,12 +20,16 @@ from gaze_teach_ros.study.protocol import Block
 _START_S = 60
 
 
+def simulated_hardware(rig: Rig) -> Rig:
+    arms = ArmSettings(sides=rig.arms.sides, safety=rig.arms.safety)
+    return Rig(glasses=rig.glasses, recorder=rig.recorder, arms=arms)
+
+
 def simulated_rig(rig: Rig, domain: int, held: contextlib.ExitStack) -> Rig:
     """Whatever the rig file says, a simulated run touches no device and no other machine."""
     fifo = Path(held.enter_context(tempfile.TemporaryDirectory()), "pedal")
     os.mkfifo(fifo)
-    arms = ArmSettings(sides=rig.arms.sides, safety=rig.arms.safety)
-    rig = Rig(glasses=rig.glasses, recorder=rig.recorder, arms=arms)
+    rig = simulated_hardware(rig)
     ports = {"api_port": 20000 + 10 * domain, "rtsp_port": 20001 + 10 * domain}
     ports["data_port"] = ports["rtsp_port"]
     rig = rig.changed("glasses", fov_deg=field_of_view_deg(1, FOCAL_WIDTHS))

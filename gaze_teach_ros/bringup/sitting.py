@@ -7,11 +7,10 @@ from pathlib import Path
 from gaze_teach_ros import yaml_files
 from gaze_teach_ros.bringup.pages import claim_address
 from gaze_teach_ros.bringup.request import Request
-from gaze_teach_ros.bringup.rig import Rig, load_rig
+from gaze_teach_ros.bringup.rig import Rig
 from gaze_teach_ros.errors import GazeTeachError
-from gaze_teach_ros.recording import reader
 from gaze_teach_ros.recording.recorder import disk_obstacle
-from gaze_teach_ros.recording.recover import recover_bag
+from gaze_teach_ros.recording.recover import recover_interrupted
 from gaze_teach_ros.study.folder import StudyFolder
 from gaze_teach_ros.study.progress import BlockProgress
 from gaze_teach_ros.study.protocol import Block, Study, load_study
@@ -55,12 +54,7 @@ class Sitting:
 
     def notices(self, block: Block) -> list[str]:
         """Mends what a crash left and says so, says if `block` is out of order, and gives links."""
-        bags = [path for path in self.participant_dir.glob("block*") if reader.storage_files(path)]
-        notices = [
-            f"Recovered {bag.name}: {recover_bag(bag)} messages."
-            for bag in sorted(bags)
-            if reader.listed_files(bag) is None
-        ]
+        notices = recover_interrupted(self.participant_dir, "block*")
         if (due := self.unfinished_blocks()[0]) != block and not self.study.repeat:
             notices.append(
                 f"Out of order: {self.participant} has the {self.order} order, in which "
@@ -75,7 +69,7 @@ class Sitting:
 
 def open_sitting(request: Request, held: contextlib.ExitStack) -> Sitting:
     """`held` keeps the participant locked against other runs."""
-    rig = requested_rig(request)
+    rig = request.load_rig()
     study, folder = requested_study(request)
     condition = request.condition and yaml_files.choose(
         request.condition, study.devices, "condition"
@@ -102,17 +96,6 @@ def open_sitting(request: Request, held: contextlib.ExitStack) -> Sitting:
     order = folder.order_of(study, participant)
     pages = claim_address(request.listen, request.port, held)
     return Sitting(request, rig, study, folder, participant_dir, order, condition, pages)
-
-
-def requested_rig(request: Request) -> Rig:
-    if not request.sim and (
-        request.by_hand or request.distractors or request.sim_domain is not None
-    ):
-        raise GazeTeachError("--by-hand, --distractors and --sim-domain go with --sim: add it")
-    rig = load_rig(request.rig)
-    if request.address:
-        rig = rig.changed("glasses", address=request.address)
-    return rig.changed("pedal", device=request.pedal) if request.pedal else rig
 
 
 def requested_study(request: Request) -> tuple[Study, StudyFolder]:

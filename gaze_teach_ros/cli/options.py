@@ -9,11 +9,11 @@ from typer import Argument, Context, Option
 from gaze_teach_ros.errors import GazeTeachError
 
 if TYPE_CHECKING:
-    from gaze_teach_ros.bringup.request import Request
+    from gaze_teach_ros.bringup.request import PolicyRequest, Request
 
-Condition = Annotated[str, Argument(help="Such as wearable. Omit it for every block.")]
+Condition = Annotated[str, Argument(help="Such as wearable, or policy. Omit it for every block.")]
 Study = Annotated[str, Option(help="embodiment, visual, or a YAML file.")]
-Out = Annotated[Path | None, Option(help="The study's folder [default: bags/STUDY].")]
+Out = Annotated[Path | None, Option(help="The folder to record in [default: in bags/].")]
 Glasses = Annotated[bool, Option(help="Record the demonstrator's gaze too.")]
 Rig = Annotated[Path | None, Option(help="The lab's hardware, as in config/rig.yaml.")]
 Address = Annotated[str, Option(help="The eye tracker's IP address or host name.")]
@@ -33,11 +33,19 @@ Environments = Annotated[str, Option(help="id, ood (with distractors) or id,ood 
 Protocol = Annotated[Path | None, Option(help="Rules and limits, as in config/evaluation.yaml.")]
 
 
-def request_of(context: Context) -> "Request":
+def request_of(context: Context) -> "Request | PolicyRequest":
     if sys.platform != "linux":
         raise GazeTeachError("running a study needs ROS 2 on Linux")
     from gaze_teach_ros import yaml_files
-    from gaze_teach_ros.bringup.request import Request
+    from gaze_teach_ros.bringup.request import POLICY, PolicyRequest, Request
 
-    given = {k: v for k, v in context.params.items() if k in Request.model_fields and v is not None}
-    return yaml_files.validate(Request, given, "")
+    defaults = {each.name: each.default for each in context.command.params}
+    given = {k: v for k, v in context.params.items() if v not in (defaults[k], None, (), [])}
+    kind: type[Request | PolicyRequest] = Request
+    if given.get("condition", "").strip().lower() == POLICY:
+        kind, _ = PolicyRequest, given.pop("condition")
+    others = {*Request.model_fields, *PolicyRequest.model_fields} - {*kind.model_fields}
+    if stray := next((name for name in given if name in others), None):
+        where = f"only with `run {POLICY}`" if kind is Request else "with a study, not a policy"
+        raise GazeTeachError(f"--{stray.replace('_', '-')} goes {where}: leave it out")
+    return yaml_files.validate(kind, {k: v for k, v in given.items() if k in kind.model_fields}, "")

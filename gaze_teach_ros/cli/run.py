@@ -4,13 +4,16 @@ import contextlib
 import functools
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from gaze_teach_ros.cli import options
+from gaze_teach_ros.cli.learning import On
 from gaze_teach_ros.cli.output import show, with_progress
+from gaze_teach_ros.cli.run_policy import run_policy
 
 if TYPE_CHECKING:
     from gaze_teach_ros.bringup.graph import Graph
@@ -42,9 +45,27 @@ def run(
         bool, Option("--distractors", help="Clutter the simulated table.")
     ] = False,
     sim_domain: Annotated[int | None, Option(help="The simulated run's ROS domain.")] = None,
+    checkpoint: Annotated[
+        list[Path] | None, Option(help="With policy: the one to run. Repeat it to compare several.")
+    ] = None,
+    then: options.Then = None,
+    gaze_model: options.GazeModel = None,
+    layouts: options.Layouts = None,
+    first_layout: options.FirstLayout = None,
+    environments: options.Environments = "",
+    protocol: options.Protocol = None,
+    on: On = "auto",
+    threads: Annotated[
+        int | None, Option(min=1, help="For inference [default: all cores but one].")
+    ] = None,
 ) -> None:
-    """Run a participant's next unfinished block of a condition, or their whole sitting."""
+    """Run a participant's next block of a condition, their whole sitting, or a policy."""
     request = options.request_of(context)
+    from gaze_teach_ros.bringup.request import PolicyRequest
+
+    if isinstance(request, PolicyRequest):
+        run_policy(request, _run_graph)
+        return
     from gaze_teach_ros.bringup.conditions import block_graph, check_rig
     from gaze_teach_ros.bringup.sitting import open_sitting
 

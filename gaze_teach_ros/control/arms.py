@@ -28,6 +28,7 @@ class ArmState(Word):
     OPENING = "opening"
     WAITING = "waiting"
     FOLLOWING = "following"
+    DRIVEN = "driven"  # by a policy
     STOPPED = "stopped"
     PARKING = "parking"
     PARKED = "parked"

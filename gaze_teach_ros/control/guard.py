@@ -76,6 +76,10 @@ class Guard:
         fresh = now_s - arm.read_s <= self._safety.stale_s
         return arm.reading.joints if arm.reading and fresh else None
 
+    def goal(self, name: str) -> Joints | None:
+        """The last command, unless there has been a stop since."""
+        return self._arms[name].goal
+
     def observe(self, name: str, reading: Reading, now_s: float) -> list[Command]:
         """Take a valid reading. Returns the commands of a stop, if it has caused one."""
         arm = self._arms[name]

@@ -5,7 +5,7 @@ import functools
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from gaze_teach_ros.control import motors
 from gaze_teach_ros.control.arms import FOLLOWER, LEADER, START, ArmState, Joints, follower, leader
@@ -14,6 +14,8 @@ from gaze_teach_ros.control.port import ArmPort
 from gaze_teach_ros.control.readings import Reading
 from gaze_teach_ros.control.settings import ArmSettings
 from gaze_teach_ros.errors import GazeTeachError
+
+OPERATORS_STOP = "the operator stopped the arms"
 
 _TICK_S = 0.02
 _GLIDE_RAD_S = 0.45  # on average; from the sleep pose, ALOHA's four seconds
@@ -36,12 +38,12 @@ class _StoppedError(Exception):
 class Teleop:
     """Readings are followed on the caller's thread; whatever has to wait runs on another."""
 
-    def __init__(self, settings: ArmSettings, port: ArmPort) -> None:
+    def __init__(self, settings: ArmSettings, port: ArmPort, leaders: bool = True) -> None:
         self.state = ArmState.STARTING
         self._settings, self._port = settings, port
-        self._guard = Guard(settings)
-        self._follower_of = {leader(side): follower(side) for side in settings.sides}
-        self._models = {leader(side): LEADER for side in settings.sides}
+        self._guard = Guard(settings, leaders)
+        self._follower_of = {leader(side): follower(side) for side in settings.sides if leaders}
+        self._models = dict.fromkeys(self._follower_of, LEADER)
         self._models |= {follower(side): FOLLOWER for side in settings.sides}
         self._in_hand: list[str] = []
         self._note = ("", 0.0)
@@ -53,6 +55,10 @@ class Teleop:
     @property
     def is_busy(self) -> bool:
         return self._jobs.unfinished_tasks > 0
+
+    @property
+    def stop_reason(self) -> str:
+        return self._guard.stop_reason
 
     @property
     def message(self) -> str:
@@ -108,18 +114,21 @@ class Teleop:
 
     def _begin(self, state: ArmState, job: Callable[[], None]) -> None:
         with self._lock:
-            if self.state == ArmState.STARTING or not all(map(self._measured, self._models)):
-                raise GazeTeachError(self.message or "the arms are starting")
-            if self.state not in _IDLE or self.is_busy:
-                raise GazeTeachError(f"the arms are {self.state}: stop them first, and let go")
-            if rival := self._rival():
-                raise GazeTeachError(rival)
+            self._require_ready()
             self._guard.reset()
             self.state = state
             self._jobs.put(job)
 
+    def _require_ready(self) -> None:
+        if self.state == ArmState.STARTING or not all(map(self._measured, self._models)):
+            raise GazeTeachError(self.message or "the arms are starting")
+        if self.state not in _IDLE or self.is_busy:
+            raise GazeTeachError(f"the arms are {self.state}: stop them first, and let go")
+        if rival := self._rival():
+            raise GazeTeachError(rival)
+
     def _rival(self) -> str:
-        for arm in self._follower_of.values():
+        for arm in map(follower, self._settings.sides):
             if others := self._port.other_commanders(arm):
                 return f"{', '.join(others)} can also command {arm}: end that program"
         return ""
@@ -144,7 +153,7 @@ class Teleop:
 
     def _open(self) -> None:
         grippers = self._settings.grippers
-        self._prepare()
+        self._prepare(self._models)
         half_open_rad = grippers.leader.angle_rad(_HALF_OPEN)
         self._glide(
             dict.fromkeys(self._follower_of, (*START, half_open_rad))
@@ -170,7 +179,7 @@ class Teleop:
 
     def _park(self) -> None:
         if not all(motors.is_asleep(self._wait_for(a), m) for a, m in self._models.items()):
-            self._prepare()
+            self._prepare(self._models)
             grip_rad = {arm: self._wait_for(arm)[6] for arm in self._models}
             self._glide({arm: (*START, grip_rad[arm]) for arm in self._models})
             asleep = {arm: (*model.sleep, grip_rad[arm]) for arm, model in self._models.items()}
@@ -182,9 +191,9 @@ class Teleop:
                 self._port.set_torque(arm, part, False)
         self._enter(ArmState.PARKED)
 
-    def _prepare(self) -> None:
-        for arm, model in self._models.items():
-            prepare = motors.prepare_leader if model is LEADER else motors.prepare_follower
+    def _prepare(self, arms: Iterable[str]) -> None:
+        for arm in arms:
+            prepare = motors.prepare_leader if arm in self._follower_of else motors.prepare_follower
             prepare(self._port, arm, self._wait_for(arm))
 
     def _take_back_leaders(self) -> None:

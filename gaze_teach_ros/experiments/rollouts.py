@@ -23,13 +23,10 @@ from gaze_teach_ros.control.readings import Reading
 from gaze_teach_ros.control.settings import ArmSettings
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.experiments.footage import FRAME_NS, to_ns
-from gaze_teach_ros.learning.entrants import descriptions
-from gaze_teach_ros.learning.glc.live import LiveGaze
-from gaze_teach_ros.learning.glc.predictor import GazePredictor
 from gaze_teach_ros.learning.planner import Planner, Stage
 from gaze_teach_ros.learning.policy_settings import PolicyDescription
-from gaze_teach_ros.learning.runtime import load_runtime
 from gaze_teach_ros.learning.senses import Senses
+from gaze_teach_ros.learning.stages import GazeModels, live_gazes, load_gaze_models, load_stages
 from gaze_teach_ros.sim.aloha import judge
 from gaze_teach_ros.sim.aloha.cameras import RobotCameras
 from gaze_teach_ros.sim.aloha.world import Snapshot, World
@@ -66,14 +63,8 @@ def roll_out(
             yield Outcome(rollout, succeeded, cause, duration_s, run.film * film)
 
 
-def _load(entrant: Entrant) -> tuple[list[Stage], dict[str, GazePredictor]]:
-    stages = [Stage(*load_runtime(stage.policy.path)) for stage in entrant.stages]
-    predictors = {
-        str(about.phase): GazePredictor.load(files.gaze.path).quickened()
-        for files, about in zip(entrant.stages, descriptions(entrant), strict=True)
-        if files.gaze and about.recipe == "focus"
-    }
-    return stages, predictors
+def _load(entrant: Entrant) -> tuple[list[Stage], GazeModels]:
+    return load_stages(entrant), load_gaze_models(entrant) if "focus" in entrant.recipe else []
 
 
 class _Run:
@@ -82,7 +73,7 @@ class _Run:
         protocol: Protocol,
         rollout: Rollout,
         stages: list[Stage],
-        predictors: dict[str, GazePredictor],
+        gaze_models: GazeModels,
         world: World,
         cameras: RobotCameras,
     ) -> None:
@@ -92,11 +83,7 @@ class _Run:
         abouts = [stage.description for stage in stages]
         self._first, self._objects = abouts[0], judge.objects_of(abouts[0].task)
         self._names = {name for about in abouts for name in about.cameras}
-        self._gazes = {
-            str(about.phase): LiveGaze(predictors[about.phase], about, self._senses)
-            for about in abouts
-            if about.phase in predictors
-        }
+        self._gazes = live_gazes(gaze_models, self._senses)
         self._planner = Planner(
             stages, self._senses, self._gaze_at, protocol.patience_s, rollout.layout
         )

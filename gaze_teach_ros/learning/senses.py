@@ -15,12 +15,14 @@ from gaze_teach_ros.control.chunks import Values
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.learning.cache import Size, nearest, resized_rgb
 from gaze_teach_ros.learning.joints import Stream
+from gaze_teach_ros.video import decode_jpeg
 from gaze_teach_ros.vision.jpeg import Buffer, Image
 
 Item = TypeVar("Item")
 Frame = Callable[[], Buffer]  # gives the JPEG, so that a simulator need draw only those in use
 
 _KEPT_NS = 8 * 10**9  # more than a gaze model's clip spans
+_ASPECT_TOLERANCE = 0.02
 
 
 class Recent(Generic[Item]):
@@ -66,6 +68,7 @@ class Senses:
     def __init__(self) -> None:
         self.frames: defaultdict[str, Recent[Frame]] = defaultdict(Recent)
         self.arms: defaultdict[Side, Recent[Values]] = defaultdict(Recent)
+        self._fitting: set[tuple[str, Size]] = set()
 
     def add_jpeg(self, camera: str, stamp_ns: int, jpeg: bytes) -> None:
         self.frames[camera].add(stamp_ns, functools.partial(bytes, jpeg))
@@ -74,6 +77,18 @@ class Senses:
         """By what people call each stream."""
         newest_ns = {f"the camera {name}": self.frames[name].newest_ns for name in cameras}
         return newest_ns | {f"the {side} arm": self.arms[side].newest_ns for side in sides}
+
+    def misfit(self, cameras: Sequence[str], trained_px: Sequence[Size]) -> str:
+        """Another size will do, but a picture of another shape shows another scene."""
+        for name, (width, height) in set(zip(cameras, trained_px, strict=True)) - self._fitting:
+            frames = self.frames[name]
+            if (image := decode_jpeg(bytes(frames.nearest(frames.newest_ns)[1]()))) is None:
+                return f"the camera {name} sent a damaged picture"
+            down, across = image.shape[:2]
+            if abs(across * height / (down * width) - 1) > _ASPECT_TOLERANCE:
+                return f"{name} gives {across}x{down}, and the policy learnt from {width}x{height}"
+            self._fitting.add((name, (width, height)))
+        return ""
 
     def image(self, camera: str, stamp_ns: int, size_px: Size) -> tuple[int, Image]:
         """The nearest frame's own stamp, and its picture."""

@@ -13,14 +13,13 @@ from gaze_teach_ros.study.machine import ACTIONS
 
 
 class Actions:
-    def __init__(self, node: Node) -> None:
-        triggers = {action: topics.arm_service(action) for action in ("engage", "park", "stop")}
-        triggers["snapshot"] = topics.SNAPSHOT_SERVICE
-        self._triggers = {key: node.create_client(Trigger, name) for key, name in triggers.items()}
-        self._trial = {
-            action: node.create_client(OperatorAction, topics.action_service(action))
-            for action in (*ACTIONS, "calibrate")
-        }
+    """`services` name each action's OperatorAction, and `triggers` its Trigger."""
+
+    def __init__(
+        self, node: Node, services: dict[str, str], triggers: dict[str, str] | None = None
+    ) -> None:
+        self._trial = {key: node.create_client(OperatorAction, n) for key, n in services.items()}
+        self._triggers = {k: node.create_client(Trigger, n) for k, n in (triggers or {}).items()}
 
     def call(
         self, action: str, text: str, trial: int, on_answer: Callable[[bool, str], None]
@@ -39,3 +38,9 @@ class Actions:
             Trigger.Request() if is_trigger else OperatorAction.Request(text=text, trial=trial)
         )
         client.call_async(request).add_done_callback(answered)
+
+
+def trial_actions(node: Node) -> Actions:
+    services = {action: topics.action_service(action) for action in (*ACTIONS, "calibrate")}
+    triggers = {action: topics.arm_service(action) for action in ("engage", "park", "stop")}
+    return Actions(node, services, triggers | {"snapshot": topics.SNAPSHOT_SERVICE})

@@ -44,7 +44,7 @@ def qos(topic: str, depth: int = _QUEUE_DEPTH) -> QoSProfile:
     return QoSProfile(depth=depth, durability=durability)
 
 
-class _NeverWoken(ReentrantCallbackGroup):
+class NeverWoken(ReentrantCallbackGroup):
     def can_execute(self, entity: Any) -> bool:
         return False
 
@@ -85,7 +85,7 @@ class GraphNode(Node):
         """
         kind = message_type(topics.type_of(topic))
         subscription = self.create_subscription(
-            kind, topic, callback, qos(topic), callback_group=_NeverWoken(), raw=raw
+            kind, topic, callback, qos(topic), callback_group=NeverWoken(), raw=raw
         )
 
         def drain() -> None:

@@ -1,24 +1,17 @@
 """Serves the operator's console and the participant's display."""
 
-import asyncio
-import functools
 import math
-import os
-import time
 from typing import Any
 
 from gaze_teach_ros import topics
-from gaze_teach_ros.errors import GazeTeachError
-from gaze_teach_ros.loops import LoopThread
-from gaze_teach_ros.nodes.actions import Actions
+from gaze_teach_ros.nodes.actions import trial_actions
 from gaze_teach_ros.nodes.base import GraphNode, run
-from gaze_teach_ros.nodes.convert import stamp_ns, to_event, to_health
-from gaze_teach_ros.web.address import TOKEN_VARIABLE
+from gaze_teach_ros.nodes.convert import stamp_ns, to_event
+from gaze_teach_ros.nodes.pages import PageHost
 from gaze_teach_ros.web.console.desk import Desk, DeskSettings
-from gaze_teach_ros.web.console.pages import Pages, Picture
-from gaze_teach_ros.web.server import PageServer
+from gaze_teach_ros.web.console.pages import Pages
+from gaze_teach_ros.web.feed import Picture
 
-_ANSWER_S = 5.0
 _WAITING_FRAMES = 8
 _POINTS = ("gaze", "target", "destination", "effector")
 
@@ -34,16 +27,13 @@ class ConsoleNode(GraphNode):
         super().__init__("console")
         settings = self._settings = self.read_settings(ConsoleParameters)
         desk = self._desk = Desk(settings)
-        self._actions = Actions(self)
-        self._server = PageServer(settings.listen, settings.port, os.getenv(TOKEN_VARIABLE, ""))
-        self._pages = Pages(self._server, desk, self._act)
-        self._loop = LoopThread()
-        self._loop.run(self._server.start())
+        host = self._host = PageHost(self, trial_actions(self), settings.listen, settings.port)
+        Pages(host.server, host.feed, desk, host.act)
+        host.start(desk.gauges)
         self._frames: dict[int, Any] = {}
         self._video: list[Any] = []
         self._said: dict[str, object] = {}
-        self.subscribe(topics.EVENT, lambda event: self._change(desk.follow, to_event(event)))
-        self.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
+        self.subscribe(topics.EVENT, lambda event: self._host.change(desk.follow, to_event(event)))
         self._drains = [
             self.collect(topics.RECORDER_STATUS, lambda said: self._set(obstacle=said.obstacle)),
             self.collect(topics.ARM_STATUS, self._on_arms),
@@ -51,24 +41,16 @@ class ConsoleNode(GraphNode):
         self.create_timer(0.2, self._tick)
 
     def close(self) -> None:
-        self._loop.run(self._server.close())
-        self._loop.close()
-
-    def _change(self, function: Any, *arguments: Any) -> None:
-        self._loop.call(self._pages.change, functools.partial(function, *arguments))
+        self._host.close()
 
     def _set(self, **values: str) -> None:
         for name, value in values.items():
             if self._said.get(name) != value:
                 self._said[name] = value
-                self._change(setattr, self._desk, name, value)
+                self._host.change(setattr, self._desk, name, value)
 
     def _on_arms(self, status: Any) -> None:
         self._set(arm_state=status.state, arm_message=status.message)
-
-    def _on_diagnostics(self, message: Any) -> None:
-        source = message.status[0].hardware_id if message.status else ""
-        self._change(self._desk.gauges.report, source, to_health(message), time.monotonic())
 
     def _tick(self) -> None:
         for drain in self._drains:
@@ -77,7 +59,7 @@ class ConsoleNode(GraphNode):
 
     def _watch_if_wanted(self) -> None:
         """Video that no page is asking for is not even delivered here."""
-        wanted = self._pages.wants_pictures
+        wanted = self._host.feed.wants_pictures
         if wanted and not self._video:
             self._video = [
                 self.subscribe(self._settings.picture_topic, self._on_frame, depth=2),
@@ -111,20 +93,8 @@ class ConsoleNode(GraphNode):
         self._show(stamp_ns(distance), known, scores)
 
     def _show(self, frame_ns: int, points: dict[str, Any], scores: dict[str, Any]) -> None:
-        self._loop.call(self._pages.show, Picture(self._frames[frame_ns].tobytes(), points, scores))
+        self._host.show(Picture(self._frames[frame_ns].tobytes(), {"points": points}, scores))
         self._frames = {ns: jpeg for ns, jpeg in self._frames.items() if ns > frame_ns}
-
-    async def _act(self, action: str, text: str, trial: int) -> None:
-        answers: asyncio.Queue[tuple[bool, str]] = asyncio.Queue()
-        self._actions.call(
-            action, text, trial, lambda *answer: self._loop.call(answers.put_nowait, answer)
-        )
-        try:
-            done, message = await asyncio.wait_for(answers.get(), _ANSWER_S)
-        except asyncio.TimeoutError:
-            raise GazeTeachError(f"{action} got no answer: look at the terminal") from None
-        if not done:
-            raise GazeTeachError(message)
 
 
 def _number(value: float) -> int | None:

@@ -12,6 +12,7 @@ from std_msgs.msg import Header
 from gaze_teach_ros.control.readings import Reading, parse_reading
 from gaze_teach_ros.health import Health, Level
 from gaze_teach_ros.msg import TrialEvent
+from gaze_teach_ros.recording.streams import StreamReport
 from gaze_teach_ros.study.events import Event
 
 _EVENT_FIELDS = [field.name for field in fields(Event) if field.name != "stamp_ns"]
@@ -44,6 +45,11 @@ def to_event(message: Any) -> Event:
 def to_reading(joint_state: Any) -> Reading | None:
     state = joint_state
     return parse_reading(stamp_ns(state), state.name, state.position, state.effort)
+
+
+def to_streams(recorder_status: Any) -> list[StreamReport]:
+    names = [field.name for field in fields(StreamReport)]
+    return [StreamReport(*(getattr(each, n) for n in names)) for each in recorder_status.streams]
 
 
 def to_health(diagnostics: Any) -> list[Health]:

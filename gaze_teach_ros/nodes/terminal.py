@@ -12,7 +12,7 @@ from gaze_teach_ros.control.arms import arm_health
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.health import Health, Level
 from gaze_teach_ros.msg import PedalPress
-from gaze_teach_ros.nodes.actions import Actions
+from gaze_teach_ros.nodes.actions import trial_actions
 from gaze_teach_ros.nodes.base import GraphNode, run
 from gaze_teach_ros.nodes.convert import header, to_event, to_health
 from gaze_teach_ros.study.events import Event
@@ -62,7 +62,7 @@ class TerminalNode(GraphNode):
             console=self._console, auto_refresh=False, transient=True, redirect_stderr=False
         )
         self._live = self._opened.enter_context(live)
-        self._actions = Actions(self)
+        self._actions = trial_actions(self)
         self.create_timer(0.02, lambda: self._on_keys(terminal.read()))
 
     def _on_keys(self, characters: str) -> None:

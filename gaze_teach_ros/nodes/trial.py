@@ -2,7 +2,7 @@
 
 import functools
 import time
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,9 @@ from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.gaze import targets
 from gaze_teach_ros.gaze.check import GazeCheck
 from gaze_teach_ros.gaze.dwell import Dwell
+from gaze_teach_ros.health import Watchdog
 from gaze_teach_ros.nodes.base import GraphNode, run
-from gaze_teach_ros.nodes.convert import event_message, stamp_ns, to_reading
+from gaze_teach_ros.nodes.convert import event_message, stamp_ns, to_reading, to_streams
 from gaze_teach_ros.nodes.watcher import Watcher
 from gaze_teach_ros.recording.streams import StreamReport, summarise
 from gaze_teach_ros.srv import OperatorAction
@@ -62,7 +63,7 @@ class TrialNode(GraphNode):
         self._versions = resources.versions()
         self._taught = self._folder.taught_appearances()
         self._streams: list[StreamReport] = []
-        self._recorder_obstacle, self._recorder_heard_s = "", 0.0
+        self._recorder = Watchdog("the recorder", _RECORDER_SILENCE_S)
         self._calibration: tuple[Any, float] | None = None
         self._watcher = Watcher(self, settings.scene_fov_deg)
         self._check: GazeCheck | None = None
@@ -188,13 +189,10 @@ class TrialNode(GraphNode):
                 self._machine.act(mark[1], mark[0], arm)
 
     def _on_recorder(self, status: Any) -> None:
-        self._recorder_obstacle, self._recorder_heard_s = status.obstacle, time.monotonic()
+        self._recorder.feed(status.obstacle)
         self._update_obstacle()
         if status.closed_bag and status.closed_bag == self._machine.open_bag:
-            self._streams = [
-                StreamReport(*(getattr(report, field.name) for field in fields(StreamReport)))
-                for report in status.streams
-            ]
+            self._streams = to_streams(status)
             self._machine.bag_closed(time.time_ns(), summarise(self._streams), status.error)
 
     def _tick(self) -> None:
@@ -237,12 +235,8 @@ class TrialNode(GraphNode):
             self._machine.ask_to_look(now_ns, check.target)
 
     def _update_obstacle(self) -> None:
-        if time.monotonic() - self._recorder_heard_s > _RECORDER_SILENCE_S:
-            self._machine.obstacle = "the recorder is not running"
-        elif self._calibration:
-            self._machine.obstacle = "a calibration is running"
-        else:
-            self._machine.obstacle = self._recorder_obstacle
+        calibrating = "a calibration is running" if self._calibration else ""
+        self._machine.obstacle = calibrating or self._recorder.problem
 
 
 if __name__ == "__main__":

@@ -31,6 +31,13 @@ def recover_bag(bag: Path) -> int | None:
         return sum(file.counts.total() for file in files)
 
 
+def recover_interrupted(folder: Path, pattern: str) -> list[str]:
+    """Mends the bags that a crash left open, and gives a line for each."""
+    bags = sorted(path for path in folder.glob(pattern) if reader.storage_files(path))
+    unclosed = [bag for bag in bags if reader.listed_files(bag) is None]
+    return [f"Recovered {bag.name}: {recover_bag(bag)} messages." for bag in unclosed]
+
+
 def _whole(path: Path) -> FileTally:
     if path.suffix == ".zstd":
         raise GazeTeachError(f"{path} is compressed: unpack it with `zstd -d --rm`, then recover")

@@ -147,9 +147,9 @@ class EvaluationFolder:
     def journal(self) -> Journal:
         return Journal(self.path / "rollouts.jsonl")
 
-    def ghost_path(self, rollout: Rollout) -> Path:
+    def ghost_path(self, layout: int, environment: str) -> Path:
         """How the table looked when that layout was first used."""
-        return self.path / "layouts" / f"{rollout.environment}{rollout.layout:03d}.jpg"
+        return self.path / "layouts" / f"{environment}{layout:03d}.jpg"
 
 
 def default_folder(entrants: Sequence[Entrant], rig: str) -> Path:

@@ -13,7 +13,7 @@ from gaze_teach_ros import resources
 from gaze_teach_ros.bringup import domain
 from gaze_teach_ros.bringup.graph import Process
 from gaze_teach_ros.bringup.pages import claim_address
-from gaze_teach_ros.bringup.request import Request
+from gaze_teach_ros.bringup.request import RigRequest
 from gaze_teach_ros.bringup.rig import Rig
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.health import Health, Level
@@ -39,7 +39,7 @@ def disk(study_folder: Path, rig: Rig) -> str:
     return f"{shutil.disk_usage(existing).free / 2**30:.1f} GB free for {study_folder}"
 
 
-def pages(request: Request) -> str:
+def pages(request: RigRequest) -> str:
     with contextlib.ExitStack() as held:
         return f"port {claim_address(request.listen, request.port, held).port} is free"
 

@@ -9,16 +9,14 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from gaze_teach_ros import topics
-from gaze_teach_ros.control.arms import START, ArmState, leader
+from gaze_teach_ros.control.arms import START, ArmState
 from gaze_teach_ros.nodes.base import GraphNode
-from gaze_teach_ros.sim.aloha import link
-from gaze_teach_ros.sim.aloha.arm import WIDOWX
+from gaze_teach_ros.sim.aloha import hands, link
 from gaze_teach_ros.sim.aloha.teleoperator import Teleoperator
 from gaze_teach_ros.sim.aloha.world import READY_OPENING, Snapshot
 from gaze_teach_ros.sim.clock import DeviceClock
 from gaze_teach_ros.study.events import Event
 
-_PATH_PERIOD_S = 0.02
 _SQUEEZE_S, _LIFT_S = 0.5, 2.0
 _AGAIN_S = 1.0
 _AT_START_RAD = 0.1
@@ -59,16 +57,8 @@ class AlohaPerformer:
         self._busy_until_s = person.perform(self._clock.time_of_s(event.stamp_ns)).end_s
         self._task, plan = (event.target, event.destination), person.plan
         assert plan is not None
-        count = math.ceil(plan.duration_s / _PATH_PERIOD_S) + 1
-        poses = np.array([plan.at(tick * _PATH_PERIOD_S) for tick in range(count)])
-        poses[:, 6] = [WIDOWX.gripper.angle_rad(opening) for opening in poses[:, 6]]
-        cue = link.Cue(
-            arm=leader(plan.side),
-            start_s=person.plan_start_s + self._monotonic_lead_s(),
-            period_s=_PATH_PERIOD_S,
-            poses_rad=poses.round(5).tolist(),
-        )
-        self._send(cue)
+        start_s = person.plan_start_s + self._monotonic_lead_s()
+        self._send(hands.perform(plan, start_s, plan.duration_s))
 
     def finish(self) -> bool | None:
         task, self._task = self._task, None
@@ -106,9 +96,8 @@ class AlohaPerformer:
             self._busy_until_s = max(self._busy_until_s, now_s + _AGAIN_S)
 
     def _hold_at_start(self, opening: float, duration_s: float) -> None:
-        pose = [*START, WIDOWX.gripper.angle_rad(opening)]
-        for side in self._person.sides:
-            self._send(link.Cue(arm=leader(side), period_s=duration_s, poses_rad=[pose]))
+        for cue in hands.hold_at_start(self._person.sides, opening, duration_s):
+            self._send(cue)
 
     def _send(self, cue: link.Cue) -> None:
         self._cues.publish(String(data=cue.model_dump_json()))

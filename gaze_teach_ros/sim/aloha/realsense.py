@@ -3,8 +3,10 @@
 import array
 import math
 import os
+from typing import Any
 
 from sensor_msgs.msg import Image
+from std_msgs.msg import String
 
 from gaze_teach_ros.gaze.clock import wall_offset_ns
 from gaze_teach_ros.nodes.base import GraphNode, run
@@ -33,10 +35,15 @@ class RealsenseNode(GraphNode):
         }
         self._frame = 0
         link.subscribe_to_state(self, self._on_state)
+        self.create_subscription(String, link.CUE, self._on_cue, link.CUE_QOS)
         os.nice(_NICENESS)
 
     def close(self) -> None:
         self._cameras.close()
+
+    def _on_cue(self, message: Any) -> None:
+        if (distractors := link.Cue.model_validate_json(message.data).distractors) is not None:
+            self._cameras.scenery.distractors = distractors
 
     def _on_state(self, t_s: float, snapshot: Snapshot) -> None:
         if (frame := math.floor(t_s * _RATE_HZ)) == self._frame:

@@ -213,6 +213,8 @@ class XsSdkNode(GraphNode):
             self._bench.arms[cue.arm].reach(cue.poses_rad[0], self._bench.t_s, cue.period_s)
         elif cue.poses_rad:
             self._bench.arms[cue.arm].guide(HandPath(cue.start_s, cue.period_s, cue.poses_rad))
+        elif cue.arm:
+            self._bench.arms[cue.arm].guide(None)
 
 
 if __name__ == "__main__":

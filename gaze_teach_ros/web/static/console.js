@@ -3,21 +3,21 @@ import { byId } from "./elements.js";
 import { connect, post } from "./link.js";
 import { attach, revealScores, setTeaching, showPicture } from "./live_view.js";
 import { drawOffline, drawPanels, KEYS } from "./panels.js";
+import { ask, askIfHandsAreClear, dialog, showRefusal } from "./prompts.js";
 
 // One button takes another's place, so a double click would otherwise do two steps.
 const LOCKOUT_MS = 500;
 const ABOUT_A_TRIAL = ["success", "failure", "redo", "skip", "note"];
-const dialog = byId("dialog");
 let view = null;
 let chosenTrial = 0;
 let heardMs = 0;
-let refusalTimer;
 
 function onState(state) {
   if (["study", "participant", "blind"].some((key) => state[key] !== view?.[key])) revealScores(!state.blind);
   heardMs = performance.now();
   view = state;
   document.body.classList.remove("offline");
+  byId("escape").hidden = !view.arms.state;
   if (!view.actions.includes("teach")) setTeaching(false);
   drawPanels(view, chosenTrial);
 }
@@ -29,29 +29,12 @@ function onLost() {
   drawOffline(view, performance.now() - heardMs);
 }
 
-// Resolves to what was typed, or to null on a cancel.
-function ask(question, confirmation, typed) {
-  byId("question").textContent = question;
-  byId("confirm").textContent = confirmation;
-  byId("escape").hidden = !view.arms.state;
-  Object.assign(byId("answer"), { hidden: !typed, required: typed, value: "" });
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => {
-    // The last dialog's close event can arrive after this one has opened.
-    dialog.onclose = () => dialog.open || resolve(dialog.returnValue === "yes" ? byId("answer").value : null);
-  });
-}
-
 // Resolves to the rest of the request, or to null if the operator thinks better of it.
 async function details(action) {
   // The trial is settled now: the participant may have gone on by the time the reason is typed.
   const trial = chosenTrial || (action === "skip" ? view.trial : view.last_trial);
   const { given, asked } = view.form;
-  if (action === "engage" || action === "park") {
-    const answer = await ask("The arms will move. Are all hands clear?", "Hands are clear", false);
-    return answer === null ? null : { hands_clear: true };
-  }
+  if (action === "engage" || action === "park") return askIfHandsAreClear();
   const undone = [
     given < asked && `The participant has answered ${given} of ${asked} questions.`,
     view.unparked && "The arms are not parked, so the leaders will stay stiff.",
@@ -75,9 +58,7 @@ async function act(action) {
     await post("/console/action", { action, place, ...rest });
     if (rest.trial) choose(0);
   } catch (error) {
-    Object.assign(byId("refusal"), { hidden: false, textContent: `▲ Not done: ${error.message}` });
-    clearTimeout(refusalTimer);
-    refusalTimer = setTimeout(() => (byId("refusal").hidden = true), 6000);
+    showRefusal(error);
   }
 }
 
@@ -111,5 +92,4 @@ document.addEventListener("keydown", (event) => {
   button?.click();
 });
 
-byId("cancel").onclick = () => dialog.close();
 connect("/console/live", { onOpen: attach, onState, onBinary: showPicture, onLost });

@@ -7,6 +7,10 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+export function say(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
 const filledWith = new WeakMap();
 
 // Rebuilds only on a change, so that a click or a scroll in progress is not lost.

@@ -1,19 +1,15 @@
 // Draws the console's panels from the server's state.
-import { byId, fill, make } from "./elements.js";
+import { byId, fill, make, say } from "./elements.js";
+import { alertsFrom, drawAlerts, drawGauges } from "./health.js";
 
 export const KEYS = {
   c: "calibrate", v: "check", n: "next", t: "step", g: "grasp", l: "release", e: "end",
   y: "success", f: "failure", r: "redo", k: "skip", o: "note", s: "teach", a: "engage", p: "park",
 };
 const NEXT_BLOCK_MS = 60000;
-const SIGNS = { ok: "✓", warn: "▲", error: "✕" };
 const STATUSES = {
   "to come": ["", "muted"], recording: ["●", ""], completed: ["✓", "good"], success: ["✓", "good"],
   failure: ["✕", "poor"], timeout: ["▲", "poor"], "to redo": ["↻", "poor"], skipped: ["–", "muted"],
-};
-
-const say = (id, text) => {
-  if (byId(id).textContent !== text) byId(id).textContent = text;
 };
 
 export function drawPanels(view, chosenTrial) {
@@ -23,7 +19,7 @@ export function drawPanels(view, chosenTrial) {
   byId("simulated").hidden = !view.simulated;
   byId("below").hidden = !view.has_gaze;
   fill(byId("blocks"), view.blocks, blockPill);
-  fill(byId("gauges"), view.gauges, gauge);
+  drawGauges(view.gauges);
   fill(byId("object"), view.objects, (name) => make("option", {}, name));
   fill(byId("log"), view.log, ({ ms, text }) =>
     make("li", {}, make("time", {}, new Date(ms).toTimeString().slice(0, 8)), text));
@@ -56,12 +52,6 @@ function blockPill({ number, device, instruction, status }) {
   return make("li", properties, status === "done" ? `✓ ${label}` : label);
 }
 
-function gauge({ name, level, message, detail }) {
-  const text = [message, detail].filter(Boolean).join(" · ");
-  return make("li", { className: level, title: text },
-    make("strong", {}, `${SIGNS[level]} ${name}`), make("span", {}, text));
-}
-
 function drawStep({ step, state, prompt, form, unparked }) {
   if (!step) return;
   byId("step").className = `card ${state}`;
@@ -92,17 +82,9 @@ function drawTrials({ trials, trial }, chosenTrial) {
 }
 
 function alertsOf({ gauges, trouble, obstacle, arms }) {
-  const alerts = gauges.filter(({ level }) => level !== "ok")
-    .map(({ level, name, message }) => ({ level, text: `${name}: ${message}` }));
+  const alerts = alertsFrom(gauges);
   if (arms.state === "stopped") alerts.unshift({ level: "error", text: `The arms are stopped: ${arms.message}` });
   if (trouble) alerts.push({ level: "warn", text: trouble });
   if (obstacle) alerts.push({ level: "warn", text: `No trial can start: ${obstacle}` });
-  return alerts.sort((a, b) => (b.level === "error") - (a.level === "error"));
-}
-
-function drawAlerts(participant, alerts) {
-  fill(byId("alerts"), alerts, ({ level, text }) => make("li", { className: level }, `${SIGNS[level]} ${text}`));
-  const worst = alerts[0]?.level ?? "ok";
-  document.body.classList.toggle("error", worst === "error");
-  document.title = `${worst === "ok" ? "" : `${SIGNS[worst]} `}${participant} · Console`;
+  return alerts;
 }

@@ -51,6 +51,19 @@ export class Scene {
     }
   }
 
+  // Its places are shares of the picture's sides.
+  drawPredictedGaze({ at, view, heat }) {
+    const { canvas, pen } = this;
+    const inPixels = (share, axis) => share * (axis % 2 ? canvas.height : canvas.width);
+    const side = Math.sqrt(heat.length);
+    const map = new OffscreenCanvas(side, side);
+    const yellow = heat.flatMap((strength) => [255, 213, 0, 0.55 * strength]);
+    map.getContext("2d").putImageData(new ImageData(new Uint8ClampedArray(yellow), side), 0, 0);
+    const [left, top, right, bottom] = view.map(inPixels);
+    pen.drawImage(map, left, top, right - left, bottom - top);
+    this.drawPoints({ gaze: at.map(inPixels) });
+  }
+
   stroke(corners, colour, weight = 1) {
     const { pen } = this;
     pen.beginPath();
