@@ -31,7 +31,8 @@ class Packed(nn.Module):
         return y.squeeze(2) if self._flat else y
 
     def _pack(self, size: list[int]) -> Any:
-        return torch.ops.mkldnn._reorder_convolution_weight(self.weight, *self._geometry, size)
+        weight = self.weight.contiguous(memory_format=torch.channels_last)  # it packs sooner
+        return torch.ops.mkldnn._reorder_convolution_weight(weight, *self._geometry, size)
 
     def _convolve(self, x: Tensor) -> Tensor:
         return onednn.convolve(x, self.weight, self._bias, self._geometry)

@@ -71,15 +71,19 @@ class Traced:
         self._weights = tuple(layer.weight for layer in layers if layer.weight.is_mkldnn)
         with torch.no_grad(), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # that shapes become constants, which they are
-            self._trace = torch.jit.trace(  # type: ignore[no-untyped-call]
-                lambda inputs, weights: function(*inputs),
-                (tuple(examples), self._weights),
-                check_trace=False,
+            # torch.jit.trace does the same, but never frees what it made.
+            graph, _ = torch._C._create_graph_by_tracing(
+                lambda *inputs: function(*inputs[: len(examples)]),
+                (*examples, *self._weights),
+                var_name_lookup_fn=lambda tensor: "",
+                strict=True,
+                force_outplace=False,
             )
+        self._trace = torch._C._create_function_from_graph("policy", graph)
         self(*examples)
 
     def __call__(self, *inputs: Tensor) -> Tensor:
         # The optimiser would stall an early call, and gains nothing here.
         with torch.inference_mode(), torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
-            result: Tensor = self._trace(inputs, self._weights)
+            result: Tensor = self._trace(*inputs, *self._weights)
         return result
