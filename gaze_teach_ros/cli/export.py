@@ -10,7 +10,7 @@ from gaze_teach_ros.cli.output import with_progress
 from gaze_teach_ros.cli.policy import Arms, Cameras, Instruction, Phase, Rig, Task, requested
 from gaze_teach_ros.errors import GazeTeachError
 
-_FOR_INT8 = ("int8", "demonstrations", "labels")
+_FOR_INT8 = ("int8", "demonstrations", "held_out", "labels")
 
 
 def export(
@@ -35,6 +35,9 @@ def export(
     demonstrations: Annotated[
         Path | None, Option(help="With --int8: the folder that the policy was trained on.")
     ] = None,
+    held_out: Annotated[
+        Path | None, Option(help="With --int8: a folder of episodes that it was not trained on.")
+    ] = None,
     labels: Annotated[
         str, Option(help="With --int8: a focus policy's set of gaze labels.")
     ] = "default",
@@ -49,7 +52,7 @@ def export(
         require_torch()
         from gaze_teach_ros.learning.export_int8 import export_int8
 
-        summary = export_int8(source, demonstrations, out, labels, with_progress)
+        summary = export_int8(source, demonstrations, out, held_out, labels, with_progress)
     else:
         from gaze_teach_ros import yaml_files
         from gaze_teach_ros.learning.export import FORMATS, export_demonstrations

@@ -19,7 +19,7 @@ from gaze_teach_ros.learning.policy_settings import PolicyDescription
 from gaze_teach_ros.learning.recipes import View
 from gaze_teach_ros.learning.runtime import Floats, Runtime, build_runtime, int8, policy_of
 from gaze_teach_ros.learning.training import require_checkpoint_name
-from gaze_teach_ros.learning.windows import PolicyWindows
+from gaze_teach_ros.learning.windows import Demonstration, PolicyWindows
 
 # In normalised action units, in which a joint's demonstrated range is 2.
 MEAN_LIMIT, WORST_LIMIT = 0.01, 0.2
@@ -48,23 +48,28 @@ def export_int8(
     source: Path,
     demonstrations: Path,
     out: Path,
+    unseen: Path | None = None,
     labels: str = DEFAULT_NAME,
     progress: Progress = lambda items, doing: items,
 ) -> str:
-    """Returns a summary."""
+    """`unseen` is a folder of episodes to add to the held-out ones. Returns a summary."""
     _require_new(out)
     int8.require_int8()
     checkpoint = load_checkpoint(source, KIND)
     policy, description = policy_of(checkpoint, source)
-    if not description.held_out:
+    if not (description.held_out or unseen):
         raise GazeTeachError(
-            f"{source} has no held-out episodes to check int8 on: train it on more episodes, "
-            "with held_out_share above 0"
+            f"{source} has no held-out episodes to check int8 on: give --held-out a folder of "
+            "demonstrations that it was not trained on"
         )
-    others, held_out = _windows(description, demonstrations, labels, progress)
-    layers = _calibrate(policy, _spread(others, _CALIBRATION_WINDOWS))
-    agreement = _comparison(policy, _spread(held_out, _HELD_OUT_WINDOWS))(layers)
-    summary = f"on {len(description.held_out)} held-out episodes, int8 differs by {agreement}"
+    episodes = _episodes(description, demonstrations, labels, progress)
+    others, held_out = _split(description, episodes, demonstrations)
+    if unseen:
+        _require_apart(episodes, more := _episodes(description, unseen, labels, progress))
+        held_out += more
+    layers = _calibrate(policy, _samples(description, others, _CALIBRATION_WINDOWS))
+    agreement = _comparison(policy, _samples(description, held_out, _HELD_OUT_WINDOWS))(layers)
+    summary = f"on {len(held_out)} held-out episodes, int8 differs by {agreement}"
     if not agreement.share_of_limits < 1:  # nor if it is NaN
         raise GazeTeachError(f"{summary}, so nothing is written: run {source} as it is")
     record = checkpoint.training | {"int8": agreement._asdict()}
@@ -80,28 +85,47 @@ def _require_new(out: Path) -> None:
         raise GazeTeachError(f"{out} exists, and is kept: choose another --out")
 
 
-def _windows(
+def _episodes(
     about: PolicyDescription, root: Path, labels: str, progress: Progress
-) -> tuple[PolicyWindows, PolicyWindows]:
-    """The others, then the held-out. By name, since more may have been recorded since."""
+) -> list[Demonstration]:
     target, _, destination = about.task.partition(",")
     selection = Selection(target=target, destination=destination, phase=about.phase)
     request = Request(selection, about.gripper, about.cameras, about.sides)
     recipe = about.recipe if about.recipe == "focus" else "baseline"  # the rest run without gaze
     data = load_policy_data(root, request, about.preset, recipe, labels, progress=progress)
     parts = (part.demonstrations for part in (data.training, data.held_out) if part)
-    named = {episode_name(each.episode.attempt.bag): each for part in parts for each in part}
+    return [each for part in parts for each in part]
+
+
+def _split(
+    about: PolicyDescription, episodes: Sequence[Demonstration], root: Path
+) -> tuple[list[Demonstration], list[Demonstration]]:
+    """The others, then the held-out. By name, since more may have been recorded since."""
+    named = {episode_name(each.episode.attempt.bag): each for each in episodes}
     held_out = [named.pop(name) for name in about.held_out if name in named]
     if len(held_out) < len(about.held_out) or not named:
         raise GazeTeachError(
             f"{root} has {len(held_out)} of the policy's {len(about.held_out)} held-out episodes "
             f"and {len(named)} others: give --demonstrations the folder that it was trained on"
         )
-    view = View(about.recipe, about.preset)
-    return PolicyWindows(list(named.values()), view, None), PolicyWindows(held_out, view, None)
+    return list(named.values()), held_out
 
 
-def _spread(windows: PolicyWindows, most: int) -> list[Sample]:
+def _require_apart(trained: Sequence[Demonstration], held_out: Sequence[Demonstration]) -> None:
+    """By what the arms did, since two folders may use the same names."""
+    known = {each.episode.actions.tobytes() for each in trained}
+    for episode in (each.episode for each in held_out):
+        if episode.actions.tobytes() in known:
+            raise GazeTeachError(
+                f"{episode.attempt.bag} is among the demonstrations too: give --held-out only "
+                "episodes that the policy was not trained on"
+            )
+
+
+def _samples(
+    about: PolicyDescription, episodes: Sequence[Demonstration], most: int
+) -> list[Sample]:
+    windows = PolicyWindows(episodes, View(about.recipe, about.preset), None)
     rng = np.random.default_rng(0)
     return [windows.sample(int(n), rng) for n in rng.permutation(len(windows))[:most]]
 

@@ -22,7 +22,7 @@ from gaze_teach_ros.learning.checkpoint_header import read_header  # noqa: E402
 from gaze_teach_ros.learning.entrants import describe_policy  # noqa: E402
 from gaze_teach_ros.learning.gaze_labels import GazeLabels, save_labels  # noqa: E402
 from gaze_teach_ros.learning.policy import DiffusionPolicy, load_policy  # noqa: E402
-from gaze_teach_ros.learning.policy_settings import Architecture  # noqa: E402
+from gaze_teach_ros.learning.policy_settings import Architecture, load_policy_preset  # noqa: E402
 from gaze_teach_ros.learning.runtime import build_runtime, cpu, int8, load_runtime  # noqa: E402
 from support import demonstrations as demo  # noqa: E402
 
@@ -75,7 +75,7 @@ def exact():
 
 
 def test_exact_runtimes_give_the_models_actions_side_by_side_in_threads(exact):
-    other = random_policy(SHAPE.model_copy(update={"predicts": "action", "observations": 3}), 1)
+    other = random_policy(load_policy_preset("small").model, 1)
     pairs = [exact, (build_runtime(other, CPU, 1), other)] * 3
     with ThreadPoolExecutor(2) as pool:
         errors = list(pool.map(error, *zip(*pairs, strict=True), range(len(pairs))))
@@ -158,18 +158,23 @@ def train(study, out):
     return run("train-policy", study, "--out", out, *options)
 
 
-def export(source, study, out):
-    options = ["--int8", "--demonstrations", study, "--labels", "mine"]
+def export(source, study, out, *more):
+    options = ["--int8", "--demonstrations", study, "--labels", "mine", *more]
     return run("export", source, "--out", out, *options)
+
+
+def record(home, trial, **content):
+    stamps_ns = np.array([demo.ns(t_s) for t_s in np.arange(-0.12, 2.1, 0.04)])
+    labels = GazeLabels(stamps_ns, np.full((len(stamps_ns), 2), 20.0), (64, 48), "gaze", ("P07",))
+    bag = demo.record_attempt(home, trial, cameras=["cam_low"], **content)
+    save_labels(bag, "cam_low", "pick", labels, "mine")
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
-    stamps_ns = np.array([demo.ns(t_s) for t_s in np.arange(-0.107, 2.1, 0.04)])
-    labels = GazeLabels(stamps_ns, np.full((len(stamps_ns), 2), 20.0), (64, 48), "gaze", ("P07",))
     for trial in (1, 2):
-        save_labels(demo.record_attempt(folder / "P01", trial), "cam_low", "pick", labels, "mine")
+        record(folder / "P01", trial)
     (folder / "tiny.yaml").write_text(TINY)
     assert not train(folder, folder / "pick.safetensors")
     return folder
@@ -240,14 +245,17 @@ def test_int8_that_disagrees_is_not_written(study, tmp_path, monkeypatch, limit)
 
 
 @needs_int8
-@pytest.mark.parametrize(
-    ("held_out", "refusal"), [([], "no held-out"), (["P02/trial1_attempt1"], "0 of the policy's 1")]
-)
-def test_an_export_needs_the_policys_own_held_out_episodes(study, tmp_path, held_out, refusal):
+def test_an_export_needs_episodes_that_the_policy_never_saw(study, tmp_path, capsys):
     checkpoint = load_checkpoint(study / "pick.safetensors", "policy")
-    changed = replace(checkpoint, description=checkpoint.description | {"held_out": held_out})
-    save_checkpoint(source := tmp_path / "other.safetensors", changed)
-    assert refusal in export(source, study, tmp_path / "out.safetensors")
+    source, out = tmp_path / "other.safetensors", tmp_path / "out.safetensors"
+    for held_out, refusal in ((["P02/trial1_attempt1"], "0 of the policy's 1"), ([], "--held-out")):
+        description = checkpoint.description | {"held_out": held_out}
+        save_checkpoint(source, replace(checkpoint, description=description))
+        assert refusal in export(source, study, out)
+    assert "among the demonstrations" in export(source, study, out, "--held-out", study)
+    record(tmp_path / "unseen/P01", 1, hole_s=(-1, 0.1))  # the same name, but it starts later
+    assert not export(source, study, out, "--held-out", tmp_path / "unseen")
+    assert "on 1 held-out" in capsys.readouterr().out
 
 
 def test_options_of_one_kind_of_export_are_refused_for_the_other(study, tmp_path):
