@@ -21,13 +21,12 @@ _MAX_WORKERS = 16  # Each holds a trial's video.
 
 def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Results in the order of `items`. `work` must be a module's own function."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(len(items), cores or 1, _MAX_WORKERS)
+    workers = min(len(items), len(usable_cores()), _MAX_WORKERS)
     if workers < 2:
         yield from map(work, items)
         return
     # A forked child would inherit OpenCV's and OpenGL's threads in mid-step.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _begin)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), begin_worker)
     try:
         yield from pool.map(work, items)
     except BrokenProcessPool:
@@ -38,7 +37,13 @@ def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
         pool.shutdown(cancel_futures=True)
 
 
-def _begin() -> None:
+def usable_cores() -> list[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def begin_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, finish the item in hand.
     cv2.setNumThreads(1)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
