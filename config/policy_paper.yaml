@@ -7,6 +7,7 @@ model:
   observations: 2
   horizon: 16
   actions: 8
+  encoder: resnet        # or plain: a convolution for each width, then one for each block
   encoder_widths: [64, 128, 256, 512]   # ResNet-18
   encoder_blocks: 2
   keypoints: 32
@@ -16,6 +17,7 @@ model:
   noise_levels: 100
   sampling_steps: 8
   predicts: noise        # or action
+  loss: squared          # or absolute
 
 augmentation:            # lengths are for an image 320 pixels wide
   fovea: {radius_px: 30, sigma_px: 100, normalise: max}   # Eq. 1-2; or normalise: min_max

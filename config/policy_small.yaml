@@ -1,25 +1,37 @@
-# A policy that trains in minutes on a CPU. policy_paper.yaml lists every setting.
+# A policy that trains in a minute or two on a CPU. policy_paper.yaml lists every setting.
 model:
   image_px: [96, 72]
-  crop_px: [92, 68]
-  rate_hz: 5
+  crop_px: [96, 72]      # a pixel is 5 mm of table, so a random crop blurs where to grasp
+  rate_hz: 2.5
+  observations: 1
+  horizon: 8
+  actions: 4
+  encoder: plain
   encoder_widths: [16, 32]
   encoder_blocks: 1
   keypoints: 16
-  unet_widths: [32, 64]
+  unet_widths: [48]
+  kernel: 3
   level_code: 32
   predicts: action       # it learns far sooner than predicting the noise
+  loss: absolute         # the squared loss neglects the last millimetres, which decide a grasp
 
 augmentation:
+  fovea: {sigma_px: 40}  # the paper's 100 leaves most of this table untouched
+  pixmix: {warps: false} # they move what the actions refer to
   state_noise: 0.1       # or it follows its own joints and ignores the picture
 
 data:
-  starts_per_step: 5
+  starts_per_step: 10
+  held_out_share: 0      # every layout counts, and only rollouts measure success
 
 schedule:
-  steps: 4000
-  batch: 32
-  learning_rate: 2.0e-3
+  steps: 3000
+  batch: 16
+  learning_rate: 3.0e-3
   warmup_share: 0.03
-  betas: [0.95, 0.999]
+  muon: true             # in so few steps, its loss ends a third below AdamW's
+  betas: [0.9, 0.99]
   weight_decay: 1.0e-6
+
+bfloat16: false          # too coarse for actions

@@ -1,8 +1,9 @@
 """One step of training, and all the state that the next one depends on."""
 
 import copy
+import itertools
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from gaze_teach_ros.learning.batches import Batch
 from gaze_teach_ros.learning.checkpoint import under
+from gaze_teach_ros.learning.muon import Muon
 from gaze_teach_ros.learning.schedule import Schedule
 from gaze_teach_ros.learning.team import Team
 
@@ -27,15 +29,7 @@ class Optimiser:
             self._objective = DistributedDataParallel(self._objective)
         self.result = copy.deepcopy(model).requires_grad_(False) if schedule.ema_power else model
         self._parameters = {n: p for n, p in model.named_parameters() if p.requires_grad}
-        groups: dict[float, list[Tensor]] = {}
-        for parameter in self._parameters.values():
-            decays = schedule.decay_vectors or parameter.ndim > 1
-            groups.setdefault(schedule.weight_decay * decays, []).append(parameter)
-        self._adam = torch.optim.AdamW(
-            [{"params": group, "weight_decay": decay} for decay, group in groups.items()],
-            betas=schedule.betas,
-            fused=True,
-        )
+        self._rules = _rules(list(self._parameters.values()), schedule)
         self._on_gpu = team.device.type == "cuda"
         # GPUs before Ampere have only float16, whose small gradients underflow unless scaled.
         old_gpu = self._on_gpu and not torch.cuda.is_bf16_supported(including_emulation=False)
@@ -43,18 +37,21 @@ class Optimiser:
         self._scaler = torch.GradScaler(team.device.type, enabled=old_gpu)
 
     def step(self, batch: Batch, step: int, total_steps: int) -> Tensor:
-        for group in self._adam.param_groups:
-            group["lr"] = self._schedule.rate_at(step, total_steps)
+        rate = self._schedule.rate_at(step, total_steps)
         self._model.train()
         with torch.autocast(self._device.type, self._half, enabled=self._on_gpu):
             loss: Tensor = self._objective(batch)
         torch.autograd.backward(self._scaler.scale(loss))
         if self._schedule.clip_norm:
-            self._scaler.unscale_(self._adam)
+            for rule in self._rules:
+                self._scaler.unscale_(rule)
             nn.utils.clip_grad_norm_(self._parameters.values(), self._schedule.clip_norm)
-        self._scaler.step(self._adam)
+        for rule in self._rules:
+            for group in rule.param_groups:
+                group["lr"] = rate
+            self._scaler.step(rule)
+            rule.zero_grad()
         self._scaler.update()
-        self._adam.zero_grad()
         if self.result is not self._model:
             self._average(self._schedule.ema_decay(step))
         return loss.detach()
@@ -69,9 +66,10 @@ class Optimiser:
     def state(self) -> dict[str, Tensor]:
         """All but the weights of `result`."""
         state = {
-            f"adam.{name}/{key}": value
+            f"{type(rule).__name__}.{name}/{key}": value
+            for rule in self._rules
             for name, parameter in self._parameters.items()
-            for key, value in self._adam.state.get(parameter, {}).items()
+            for key, value in rule.state.get(parameter, {}).items()
         }
         if self.result is not self._model:
             state |= self._model.state_dict(prefix="live.")
@@ -81,13 +79,25 @@ class Optimiser:
     def restore(self, state: Mapping[str, Tensor]) -> None:
         if self.result is not self._model:
             self._model.load_state_dict(under("live.", state))
-        for name, parameter in self._parameters.items():
-            for key, value in under(f"adam.{name}/", state).items():
+        for rule, (name, parameter) in itertools.product(self._rules, self._parameters.items()):
+            for key, value in under(f"{type(rule).__name__}.{name}/", state).items():
                 # Fused AdamW needs its moments laid out in memory as their parameter is.
                 blank = torch.empty_like(value if key == "step" else parameter, device=self._device)
-                self._adam.state[parameter][key] = blank.copy_(value)
+                rule.state[parameter][key] = blank.copy_(value)
         if scaler := under("scaler.", state):
             self._scaler.load_state_dict({key: value.item() for key, value in scaler.items()})
+
+
+def _rules(parameters: Sequence[Tensor], schedule: Schedule) -> list[torch.optim.Optimizer]:
+    matrices = [each for each in parameters if each.ndim > 1]
+    vectors = [each for each in parameters if each.ndim <= 1]
+    groups = [{"params": vectors, "weight_decay": schedule.weight_decay * schedule.decay_vectors}]
+    rules: list[torch.optim.Optimizer] = []
+    if schedule.muon:
+        rules.append(Muon(matrices, schedule.weight_decay))
+    else:
+        groups.append({"params": matrices, "weight_decay": schedule.weight_decay})
+    return [*rules, torch.optim.AdamW(groups, betas=schedule.betas, fused=True)]
 
 
 class _Objective(nn.Module):

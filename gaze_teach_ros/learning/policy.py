@@ -16,6 +16,7 @@ from gaze_teach_ros.learning.image_encoder import ImageEncoder
 from gaze_teach_ros.learning.policy_settings import ARM_VALUES, Architecture, PolicyDescription
 
 KIND = "policy"
+_SMOOTH_WITHIN = 0.02  # of a half range: the absolute loss is rounded off this near to zero
 
 
 class Range(nn.Module):
@@ -60,10 +61,7 @@ class DiffusionPolicy(nn.Module):
     def __init__(self, shape: Architecture, cameras: int, arms: int) -> None:
         super().__init__()
         self.shape, self.values = shape, arms * ARM_VALUES
-        self.encoders = nn.ModuleList(
-            ImageEncoder(shape.encoder_widths, shape.encoder_blocks, shape.keypoints)
-            for _ in range(cameras)
-        )
+        self.encoders = nn.ModuleList(ImageEncoder(shape) for _ in range(cameras))
         features = shape.observations * (self.values + cameras * 2 * shape.keypoints)
         self.unet = ActionUnet(
             self.values, features, shape.unet_widths, shape.kernel, shape.level_code
@@ -113,6 +111,8 @@ class DiffusionPolicy(nn.Module):
             share.sqrt() * clean + (1 - share).sqrt() * noise, batch["level"], features
         )
         wanted = noise if self.shape.predicts == "noise" else clean
+        if self.shape.loss == "absolute":
+            return nn.functional.smooth_l1_loss(guess.float(), wanted, beta=_SMOOTH_WITHIN)
         return nn.functional.mse_loss(guess.float(), wanted)
 
 

@@ -28,10 +28,11 @@ class Architecture(Settings):
     observations: PositiveInt = 2
     horizon: PositiveInt = 16
     actions: PositiveInt = 8
+    encoder: Literal["resnet", "plain"] = "resnet"
     encoder_widths: tuple[Annotated[int, Field(gt=0, multiple_of=16)], ...] = Field(
         default=(64, 128, 256, 512), min_length=1
     )
-    encoder_blocks: PositiveInt = 2  # at each width
+    encoder_blocks: PositiveInt = 2  # at each width of a ResNet; after the last of a plain one
     keypoints: PositiveInt = 32
     unet_widths: tuple[Annotated[int, Field(gt=0, multiple_of=8)], ...] = Field(
         default=(256, 512, 1024), min_length=1
@@ -41,6 +42,7 @@ class Architecture(Settings):
     noise_levels: PositiveInt = 100
     sampling_steps: PositiveInt = 8
     predicts: Literal["noise", "action"] = "noise"
+    loss: Literal["squared", "absolute"] = "squared"
 
     @model_validator(mode="after")
     def _parts_fit(self) -> "Architecture":

@@ -23,6 +23,7 @@ class Schedule(Settings):
     betas: tuple[_Fraction, _Fraction] = (0.9, 0.999)
     weight_decay: float = Field(default=0.0, ge=0)
     decay_vectors: bool = True  # whether biases and norms decay too
+    muon: bool = False  # for matrices and kernels, in place of AdamW
     clip_norm: float | None = Field(default=None, gt=0)
     ema_power: float | None = Field(default=None, gt=0)  # none: no moving average of the weights
     ema_max: _Fraction = 0.9999

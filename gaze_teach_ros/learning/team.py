@@ -22,6 +22,12 @@ class Team:
     def leads(self) -> bool:
         return self.rank == 0
 
+    def seed(self, seed: int) -> None:
+        """torch.manual_seed takes a millisecond, to remember the call for each absent device."""
+        torch.default_generator.manual_seed(seed)
+        if self.device.type == "cuda":
+            torch.cuda.manual_seed(seed)
+
     def mean(self, value: Tensor) -> float:
         total = value.detach().float().clone()
         if self.size > 1:

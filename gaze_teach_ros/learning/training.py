@@ -140,7 +140,7 @@ class _Run:
         loaded = batches(self._job.samples, schedule.seed, draws, team.device, workers)
         for step, batch in zip(steps, loaded, strict=True):
             seeds = np.random.SeedSequence([schedule.seed, step, team.rank])
-            torch.manual_seed(int(seeds.generate_state(1)[0]))  # for dropout
+            team.seed(int(seeds.generate_state(1)[0]))  # for dropout
             loss = team.mean(self._optimiser.step(batch, step, total))
             if not math.isfinite(loss):
                 raise GazeTeachError(
