@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -28,18 +29,21 @@ def listen() -> None:
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(10))
     import rclpy
     from interbotix_xs_msgs.msg import JointGroupCommand
-    from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
 
-    rclpy.init()
+    signals = []
+    signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node, executor, heard_ns = rclpy.create_node("listener"), SingleThreadedExecutor(), []
     topic = "/follower_left/commands/joint_group"
     node.create_subscription(
         JointGroupCommand, topic, lambda _: heard_ns.append(time.time_ns()), 10
     )
     executor.add_node(node)
-    with contextlib.suppress(ExternalShutdownException, rclpy._rclpy.RCLError):
-        executor.spin()
-    print(json.dumps(heard_ns))
+    while not signals:
+        executor.spin_once(timeout_sec=0.2)
+    print(json.dumps(heard_ns), flush=True)
 
 
 def record(folder: Path, options: argparse.Namespace) -> np.ndarray:

@@ -35,6 +35,7 @@ arms:
   right_base: {position_m: [0.469, 0, 0], yaw_rad: 3.141592653589793}
   safety:                # docs/aloha.md explains these; lower_rad and upper_rad narrow the joints
     max_speed_rad_s: 3.141592653589793
+    policy_speed_rad_s: 1.5
     ramp_speed_rad_s: 0.8
     stale_s: 0.1
     stop_after_stale_s: 2

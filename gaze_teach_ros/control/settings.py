@@ -30,6 +30,7 @@ class Safety(Settings):
     lower_rad: Six = Field(default=FOLLOWER.lower, validate_default=True)
     upper_rad: Six = Field(default=FOLLOWER.upper, validate_default=True)
     max_speed_rad_s: float = Field(default=MAX_SPEED_RAD_S, gt=0, le=MAX_SPEED_RAD_S)
+    policy_speed_rad_s: float = Field(default=1.5, gt=0, le=MAX_SPEED_RAD_S)
     ramp_speed_rad_s: float = Field(default=0.8, gt=0, le=1.5)
     stale_s: float = Field(default=0.1, gt=0, le=0.5)
     stop_after_stale_s: float = Field(default=2.0, gt=0, le=10)
@@ -70,6 +71,12 @@ class ArmSettings(Settings):
         if isinstance(given, str) and given.lower() not in GRIPPER_PRESETS:
             raise ValueError(f"choose from {', '.join(GRIPPER_PRESETS)}, or give the four angles")
         return GRIPPER_PRESETS[given.lower()] if isinstance(given, str) else given
+
+    def under_a_policy(self) -> "ArmSettings":
+        """A policy that is lost may ask for any pose at once."""
+        speed = min(self.safety.max_speed_rad_s, self.safety.policy_speed_rad_s)
+        safety = self.safety.model_copy(update={"max_speed_rad_s": speed})
+        return self.model_copy(update={"safety": safety})
 
     def base(self, side: Side) -> Base:
         return self.left_base if side == "left" else self.right_base

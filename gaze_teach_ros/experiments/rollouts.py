@@ -38,7 +38,7 @@ LATENCY_S = 0.1  # from a frame's capture to its chunk, whatever this machine ta
 _TICK_NS = to_ns(COMMAND_PERIOD_S)
 _START_NS, _JUDGING_NS = 10**10, 2 * 10**8
 _SETTLING_S = 0.4
-_ARMS = ArmSettings()
+_ARMS = ArmSettings().under_a_policy()
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class PilotNode(GraphNode):
         self._events = self.publisher(topics.EVENT)
         self._status = self.publisher(topics.ROLLOUT_STATUS)
         wiring = self._wiring = ArmWiring(self, settings.arms, settings.leaders)
-        arms = Pilot(settings.arms, wiring.port, settings.leaders)
+        arms = Pilot(settings.arms.under_a_policy(), wiring.port, settings.leaders)
         machine = self._machine = RolloutMachine(
             folder.frozen(),
             settings.stances,

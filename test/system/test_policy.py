@@ -203,7 +203,9 @@ def test_an_evaluation_is_blind_and_every_fault_leaves_the_arm_holding(tmp_path,
             if node == "policy":
                 lab.launch()
 
-    assert np.isfinite([command.cmd for command in lab.commands]).all()
+    # Only a stop, which goes back to the measured pose, may be a larger step.
+    steps_rad = np.abs(np.diff([command.cmd for command in lab.commands], axis=0)).max(axis=1)
+    assert np.isfinite(steps_rad).all() and (steps_rad > 1.5 * 0.025 + 1e-6).sum() <= 2 * 9
     events = lab.out.journal().events
     assert outcomes(events) == {1: True, 2: False, 3: False}
     assert [e.trial for e in events if e.kind == "start"] == [1, 2, 3, 3, 3, 3, 3, 4, 4]

@@ -71,7 +71,7 @@ export class Scene {
     pen.closePath();
     pen.lineJoin = "round";
     for (const [style, share] of [["#000b", 1 / 180], [colour, 1 / 380]]) {
-      Object.assign(pen, { strokeStyle: style, lineWidth: weight * share * this.canvas.width });
+      Object.assign(pen, { strokeStyle: style, lineWidth: weight * share * Math.max(this.canvas.width, 640) });
       pen.stroke();
     }
   }
