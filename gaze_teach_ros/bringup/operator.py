@@ -5,20 +5,13 @@ from gaze_teach_ros.bringup.graph import Process
 from gaze_teach_ros.bringup.rig import Rig
 from gaze_teach_ros.bringup.sitting import Sitting
 from gaze_teach_ros.devices.pedal import KEYBOARD
-from gaze_teach_ros.study.protocol import Block, Device
+from gaze_teach_ros.study.protocol import Block
 
 
 def processes(sitting: Sitting, block: Block, rig: Rig) -> list[Process]:
     keyboard = rig.pedal.device.lower() == KEYBOARD
-    wanted = needs_pedal(sitting.study.devices[block.device], rig)
-    pedal = Process("pedal", "nodes.pedal", rig.pedal.model_dump())
     terminal = Process("terminal", "nodes.terminal", {"keyboard_pedal": keyboard})
-    return [terminal, _console(sitting, block, rig), *[pedal] * (wanted and not keyboard)]
-
-
-def needs_pedal(device: Device, rig: Rig) -> bool:
-    """A device that starts on the desk marker needs none, but takes one that is named."""
-    return device.start == "pedal" or rig.pedal.device != "auto"
+    return [terminal, _console(sitting, block, rig)]
 
 
 def _console(sitting: Sitting, block: Block, rig: Rig) -> Process:

@@ -8,7 +8,7 @@ from dataclasses import asdict
 import numpy as np
 
 from gaze_teach_ros import topics
-from gaze_teach_ros.bringup import domain, simulation
+from gaze_teach_ros.bringup import domain, drivers, simulation
 from gaze_teach_ros.bringup.graph import Graph, Process
 from gaze_teach_ros.bringup.pages import claim_address
 from gaze_teach_ros.bringup.request import PolicyRequest
@@ -28,7 +28,7 @@ from gaze_teach_ros.study.evaluation import (
     load_protocol,
     outcomes,
 )
-from gaze_teach_ros.web.address import PageAddress
+from gaze_teach_ros.web.address import TOKEN_VARIABLE, PageAddress
 
 _MOST_THREADS = 8
 _EXTRAS = (
@@ -75,9 +75,9 @@ def policy_graph(
     rig = simulation.simulated_rig(rig, number, held) if request.sim else rig
     pages = claim_address(request.listen, request.port, held)
     environment = domain.environment(number, rig.discovery == "subnet", request.sim)
-    processes = _processes(request, folder, Rig.model_validate(rig.public()), pages)
+    processes = _processes(request, folder, rig.without_secrets(), pages)
     notices = [*recover_interrupted(folder.path, "rollout*"), f"Console: {pages.url()}"]
-    return Graph(processes, environment | rig.secrets(pages), notices)
+    return Graph(processes, environment | rig.secrets() | {TOKEN_VARIABLE: pages.token}, notices)
 
 
 def shown_camera(evaluation: Evaluation) -> str:
@@ -116,8 +116,7 @@ def _processes(
         Process("arms", "nodes.pilot", home | pilot, ends_graph=True),
         Process("policy", "nodes.policy", thinker | {"threads": threads}),
         Process("recorder", "nodes.recorder", rig.recorder.model_dump() | home | recorded),
-        Process("cameras", "nodes.cameras", {"cameras": rig.cameras}),
-        Process("pedal", "nodes.pedal", rig.pedal.model_dump()),
+        *(drivers.for_policy(rig) if request.host == "all" else []),
         Process("console", "nodes.rollout_console", home | console),
     ]
     if any(stage.gaze for entrant in evaluation.entrants for stage in entrant.stages):

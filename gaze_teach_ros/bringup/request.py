@@ -1,7 +1,7 @@
 """What a user asks to run, in the same words for `gaze-teach run` and `ros2 launch`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -30,11 +30,16 @@ class RigRequest(Settings):
         le=232,
         description="The simulated run's ROS domain; a free one if unset",
     )
+    host: Literal["all", "devices", "main"] = Field(
+        default="all", description="With two machines: devices on one, and main on the other"
+    )
 
     def load_rig(self) -> Rig:
         if not self.sim and (self.by_hand or self.sim_domain is not None):
             raise GazeTeachError("--by-hand and --sim-domain go with --sim: add it")
         rig = load_rig(self.rig)
+        if self.host != "all" and (self.sim or rig.discovery != "subnet"):
+            raise GazeTeachError("--host needs `discovery: subnet` in the rig file, and no --sim")
         return rig.changed("pedal", device=self.pedal) if self.pedal else rig
 
 

@@ -12,7 +12,6 @@ from gaze_teach_ros.devices.glasses3.settings import GlassesSettings
 from gaze_teach_ros.devices.pedal import PedalSettings
 from gaze_teach_ros.headset.settings import HeadsetSettings
 from gaze_teach_ros.recording.recorder import RecorderSettings
-from gaze_teach_ros.web.address import TOKEN_VARIABLE, PageAddress
 from gaze_teach_ros.yaml_files import Settings
 
 CameraName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
@@ -38,10 +37,12 @@ class Rig(Settings):
             content["cameras"][name]["source"] = camera.public_source
         return content
 
-    def secrets(self, pages: PageAddress) -> dict[str, str]:
+    def without_secrets(self) -> "Rig":
+        return Rig.model_validate(self.public())
+
+    def secrets(self) -> dict[str, str]:
         """For the environment, since a command line would show them to every user."""
-        sources = {source_variable(name): each.source for name, each in self.cameras.items()}
-        return sources | {TOKEN_VARIABLE: pages.token}
+        return {source_variable(name): each.source for name, each in self.cameras.items()}
 
     def changed(self, section: str, **values: Any) -> "Rig":
         content = self.model_dump()

@@ -16,6 +16,7 @@ from launch.actions import (
 from gaze_teach_ros import yaml_files
 from gaze_teach_ros.bringup import replay
 from gaze_teach_ros.bringup.conditions import block_graph
+from gaze_teach_ros.bringup.drivers import devices_graph
 from gaze_teach_ros.bringup.graph import Graph
 from gaze_teach_ros.bringup.request import PolicyRequest, Request, RigRequest
 from gaze_teach_ros.bringup.sitting import open_sitting
@@ -27,6 +28,8 @@ _held = contextlib.ExitStack()  # locks, for as long as `ros2 launch` lives
 def describe_condition(condition: str) -> Any:
     def actions(typed: dict[str, str]) -> list[Any]:
         request = yaml_files.validate(Request, {"condition": condition} | typed, "launch argument")
+        if request.host == "devices":
+            return _start(devices_graph(request, _held))
         sitting = open_sitting(request, _held)
         return _start(block_graph(sitting, sitting.next_block(), _held))
 
@@ -40,6 +43,8 @@ def describe_policy() -> Any:
         from gaze_teach_ros.bringup import policy  # only this needs the learn extra
 
         request = yaml_files.validate(PolicyRequest, typed, "launch argument")
+        if request.host == "devices":
+            return _start(devices_graph(request, _held))
         return _start(policy.policy_graph(request, policy.open_evaluation(request, _held), _held))
 
     return _description(_arguments(PolicyRequest), actions)

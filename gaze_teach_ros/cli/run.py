@@ -45,6 +45,9 @@ def run(
         bool, Option("--distractors", help="Clutter the simulated table.")
     ] = False,
     sim_domain: Annotated[int | None, Option(help="The simulated run's ROS domain.")] = None,
+    host: Annotated[
+        str, Option(help="With two machines: devices on one, and main on the other.")
+    ] = "all",
     checkpoint: Annotated[
         list[Path] | None, Option(help="With policy: the one to run. Repeat it to compare several.")
     ] = None,
@@ -61,8 +64,12 @@ def run(
 ) -> None:
     """Run a participant's next block of a condition, their whole sitting, or a policy."""
     request = options.request_of(context)
+    from gaze_teach_ros.bringup.drivers import devices_graph
     from gaze_teach_ros.bringup.request import PolicyRequest
 
+    if request.host == "devices":
+        _run_graph(functools.partial(devices_graph, request))
+        return
     if isinstance(request, PolicyRequest):
         run_policy(request, _run_graph)
         return

@@ -65,7 +65,8 @@ class Teleop:
         if self.state == ArmState.STOPPED:
             return f"{self._guard.stop_reason}. Let go, then engage or park"
         if silent := [arm for arm in self._models if not self._measured(arm)]:
-            return f"no valid, fresh joint states from {', '.join(silent)}: is xs_sdk running?"
+            cure = "is xs_sdk running, on a clock that agrees with this one?"
+            return f"no valid, fresh joint states from {', '.join(silent)}: {cure}"
         note, noted_s = self._note
         return note if time.monotonic() - noted_s < 1 else _ADVICE.get(self.state, "")
 

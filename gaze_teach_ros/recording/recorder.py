@@ -15,6 +15,7 @@ from gaze_teach_ros.control.readings import parse_reading
 from gaze_teach_ros.files import FolderLock
 from gaze_teach_ros.recording import messages
 from gaze_teach_ros.recording.bag import BagWriter, OpenWriter, Record
+from gaze_teach_ros.recording.clocks import ClockWatch
 from gaze_teach_ros.recording.streams import StreamReport, report_stream
 from gaze_teach_ros.study.events import Kind
 from gaze_teach_ros.yaml_files import Settings
@@ -87,11 +88,12 @@ class TrialRecorder:
         self._heard_ns: dict[str, int] = {}
         self._flowing_since_ns: dict[str, int] = {}
         self._bag: _OpenBag | None = None
+        self._clocks = ClockWatch()
 
     def obstacle(self, now_ns: int) -> str:
         """Why no trial can start now, or "" if one can."""
-        if self._arm_obstacle:
-            return self._arm_obstacle
+        if problem := self._clocks.disagreement() or self._arm_obstacle:
+            return problem
         silent = [name for name in self._streams if self._is_stale(name, now_ns)]
         if topics.EVENT not in self._heard_ns:
             silent.append(topics.EVENT)
@@ -102,6 +104,7 @@ class TrialRecorder:
         return disk_obstacle(self._folder, self._settings.min_free_mb)
 
     def receive(self, record: Record) -> None:
+        self._watch_own_clock()
         if topics.type_of(record.topic) == _JOINT_STATE and not _is_pose(record):
             return  # it then shows as a gap
         now_ns = record.received_ns
@@ -116,11 +119,14 @@ class TrialRecorder:
             self._follow(record)
         elif record.topic == topics.ARM_STATUS:
             self._follow_arms(record)
+        elif record.topic == topics.DIAGNOSTICS:
+            self._compare_clocks(record)
         bag = self._bag
         if bag and bag.end_ns is not None and self._streams_have_passed(bag, bag.end_ns):
             self.close()
 
     def tick(self, now_ns: int) -> None:
+        self._watch_own_clock()
         bag = self._bag
         if bag is None:
             return
@@ -166,6 +172,19 @@ class TrialRecorder:
         self._arm_obstacle = "" if following else f"the arms are {status.state} ({status.message})"
         if self._bag and self._bag.end_ns is None and not following:
             self.close(self._arm_obstacle)
+
+    def _compare_clocks(self, record: Record) -> None:
+        for status in messages.decode(record.topic, record.data).status[:1]:
+            self._clocks.heard(
+                status.hardware_id, messages.stamp_ns(record.data), record.received_ns
+            )
+
+    def _watch_own_clock(self) -> None:
+        if self._clocks.was_set():
+            self.close("the system clock was set")
+            # These are in the old time, and the streams must first fill a new lead-in.
+            self._recent.clear()
+            self._heard_ns = {t: ns for t, ns in self._heard_ns.items() if t not in self._streams}
 
     def _start(self, name: str, start_ns: int) -> None:
         path = self._folder / name

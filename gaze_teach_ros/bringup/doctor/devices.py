@@ -55,8 +55,7 @@ def glasses(settings: GlassesSettings) -> list[Health]:
         cure = "switch them on, join their network, check the address"
         raise GazeTeachError(f"{settings.address}: {error}: {cure}") from None
     try:
-        url = settings.url("rtsp", settings.rtsp_port, "/live/all")
-        with contextlib.closing(RtspSession(url)) as session:
+        with contextlib.closing(RtspSession(settings.stream_url)) as session:
             return [*reports, Health("stream", Level.OK, f"{session.video_codec()[0]} and gaze")]
     except GazeTeachError as error:
         return [*reports, Health("stream", Level.ERROR, f"{error}: check rtsp_port and firewall")]
@@ -92,7 +91,7 @@ def camera(settings: CameraSettings) -> str:
 
 
 async def _glasses3_status(settings: GlassesSettings) -> list[Health]:
-    async with api.connect(settings.url("ws", settings.api_port, "/websocket")) as unit:
+    async with api.connect(settings.api_url) as unit:
         return status_health(await read_status(unit), settings.backup)
 
 

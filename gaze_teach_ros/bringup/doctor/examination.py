@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gaze_teach_ros import topics, yaml_files
-from gaze_teach_ros.bringup import conditions, operator
+from gaze_teach_ros.bringup import drivers
 from gaze_teach_ros.bringup.doctor import devices, machine
 from gaze_teach_ros.bringup.request import PolicyRequest, Request
 from gaze_teach_ros.bringup.rig import Rig
@@ -57,16 +57,16 @@ def _for_study(request: Request, rig: Rig, prompt: Prompt) -> tuple[Path, str, d
     cameras: dict[str, CameraSettings] = {}
     arms: list[str] = []
     for device in [] if request.sim else [study.devices[name] for name in names]:
-        if operator.needs_pedal(device, rig):
+        if drivers.needs_pedal(device, rig):
             checks["pedal"] = functools.partial(devices.pedal, rig.pedal, prompt)
         if device.tracker == "vive":
-            headset = conditions.with_headset_address(request, rig).headset
+            headset = drivers.with_headset_address(request, rig).headset
             checks["headset"] = functools.partial(devices.headset, headset)
         elif request.glasses:
             checks["glasses"] = functools.partial(devices.glasses, rig.glasses)
-        cameras |= conditions.recorded_cameras(device, rig, request.glasses)
-        cameras |= conditions.relayed_cameras(device, rig)
-        arms += conditions.leaders(device, rig)
+        cameras |= drivers.recorded_cameras(device, rig, request.glasses)
+        cameras |= drivers.relayed_cameras(device, rig)
+        arms += drivers.leaders(device, rig)
         if device.embodiment == "leader_follower":
             arms += map(follower, rig.arms.sides)
             checks["priority"] = machine.real_time_priority

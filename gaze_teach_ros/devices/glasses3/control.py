@@ -35,7 +35,7 @@ class Control:
         self._backup_turn = asyncio.Lock()
 
     async def run(self) -> None:
-        url = self._settings.url("ws", self._settings.api_port, "/websocket")
+        url = self._settings.api_url
         while True:
             try:
                 async with api.connect(url) as unit:

@@ -26,6 +26,14 @@ class GlassesSettings(Settings):
     def scene_fov_deg(self) -> float:
         return self.fov_deg or _FOV_DEG[self.model]
 
+    @property
+    def api_url(self) -> str:
+        return self.url("ws", self.api_port, "/websocket")
+
+    @property
+    def stream_url(self) -> str:
+        return self.url("rtsp", self.rtsp_port, "/live/all?gaze-overlay=false")
+
     def url(self, scheme: str, port: int, path: str) -> str:
         host = f"[{self.address}]" if ":" in self.address else self.address
         return f"{scheme}://{host}:{port}{path}"

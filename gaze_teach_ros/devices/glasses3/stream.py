@@ -37,7 +37,7 @@ class LiveStream:
         self.problem = ""
         self.has_connected = False
         self.stop = threading.Event()
-        self._url = settings.url("rtsp", settings.rtsp_port, "/live/all?gaze-overlay=false")
+        self._url = settings.stream_url
         self._timebase, self._on_gaze, self._on_frame = timebase, on_gaze, on_frame
         self._jpeg = JpegEncoder(settings.jpeg_quality)
         self._encoded: queue.Queue[Packet | None] = queue.Queue(maxsize=1000)
