@@ -1,0 +1,1 @@
+"""The paper's Appendix D from nothing, in simulation."""
