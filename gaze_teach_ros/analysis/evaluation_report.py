@@ -30,12 +30,15 @@ class EvaluationResults:
         if rollouts.empty:
             raise GazeTeachError(f"{folder.path} has no finished rollout yet: run some first")
         counts = success_table(rollouts, [entrant.name for entrant in evaluation.entrants])
+        events, names = folder.journal().events, [r.entrant.name for r in evaluation.rollouts]
+        counted = set(rollouts["bag"])
+        reasons = {e.bag: e.text for e in events if e.kind in (Kind.INTERRUPTED, Kind.REDO)}
         repeated = [
-            (str(e.trial), evaluation.rollouts[e.trial - 1].entrant.name, str(e.kind), e.text)
-            for e in folder.journal().events
-            if e.kind in (Kind.INTERRUPTED, Kind.REDO)
+            (str(e.trial), names[e.trial - 1], e.bag, reasons.get(e.bag, "the run died"))
+            for e in events
+            if e.kind == Kind.START and e.bag not in counted
         ]
-        headings = ("Rollout", "Policy", "Attempt", "Reason")
+        headings = ("Rollout", "Policy", "Bag", "Reason")
         return cls(evaluation, rollouts, counts, display.TextTable(headings, repeated, 4))
 
     @property

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import secrets
-from dataclasses import asdict
+from collections import defaultdict
 
 import numpy as np
 
@@ -96,14 +96,16 @@ def _processes(
     pilot = {
         "arms": rig.arms,
         "leaders": any(entrant.task == "place" for entrant in evaluation.entrants),
-        "stances": {name: asdict(_stance(about[0], rig)) for name, about in policies.items()},
+        "stances": _stances({name: stages[0] for name, stages in policies.items()}, rig),
         "limit": request.trials,
     }
     cameras = sorted({c for stages in policies.values() for about in stages for c in about.cameras})
     thinker = home | {"cameras": cameras, "on": request.on}
     # One core is left for the arms, the cameras and the recorder.
     threads = request.threads or min(max(len(os.sched_getaffinity(0)) - 1, 1), _MOST_THREADS)
-    sides = rig.arms.sides
+    gazing = any(stage.gaze for entrant in evaluation.entrants for stage in entrant.stages)
+    gaze_threads = threads // 2 * gazing
+    sides, shown = rig.arms.sides, shown_camera(evaluation)
     recorded = {
         "streams": [
             *map(topics.camera, rig.cameras),
@@ -111,16 +113,17 @@ def _processes(
         ],
         "extras": [*_EXTRAS, *map(topics.arm_action, sides)],
     }
-    console = {"camera": shown_camera(evaluation), "listen": str(pages.host), "port": pages.port}
+    console = {"camera": shown, "listen": str(pages.host), "port": pages.port}
     processes = [
         Process("arms", "nodes.pilot", home | pilot, ends_graph=True),
-        Process("policy", "nodes.policy", thinker | {"threads": threads}),
+        Process("policy", "nodes.policy", thinker | {"threads": threads - gaze_threads}),
         Process("recorder", "nodes.recorder", rig.recorder.model_dump() | home | recorded),
         *(drivers.for_policy(rig) if request.host == "all" else []),
         Process("console", "nodes.rollout_console", home | console),
     ]
-    if any(stage.gaze for entrant in evaluation.entrants for stage in entrant.stages):
-        processes.append(Process("gaze model", "nodes.live_gaze", thinker))
+    if gazing:
+        own = {"threads": max(gaze_threads, 1), "shown_camera": shown}
+        processes.append(Process("gaze model", "nodes.live_gaze", thinker | own))
     if request.sim:
         examiner = {"pedal": rig.pedal.device, "sides": sides, "operator": not request.by_hand}
         processes += [
@@ -131,10 +134,17 @@ def _processes(
     return processes
 
 
-def _stance(policy: PolicyDescription, rig: Rig) -> Stance:
-    """A pick waits where its demonstrations began, and a place where teleoperation does."""
-    gripper = rig.arms.grippers.follower
-    home = {follower(side): (*START, gripper.open_rad) for side in rig.arms.sides}
-    if policy.phase != "place":
-        home |= follower_targets(np.array(policy.start), policy.sides, gripper)
-    return Stance(policy.sides, home)
+def _stances(policies: dict[str, PolicyDescription], rig: Rig) -> dict[str, Stance]:
+    """All wait in the mean pose in which their demonstrations began, which gives none away."""
+    gripper, starts = rig.arms.grippers.follower, defaultdict(list)
+    for policy in policies.values():
+        if policy.phase != "place":
+            for arm, joints in follower_targets(
+                np.array(policy.start), policy.sides, gripper
+            ).items():
+                starts[arm].append(joints)
+    home = {
+        arm: tuple(np.mean(starts[arm] or [(*START, gripper.open_rad)], axis=0).tolist())
+        for arm in map(follower, rig.arms.sides)
+    }
+    return {name: Stance(policy.sides, home) for name, policy in policies.items()}

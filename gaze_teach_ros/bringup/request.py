@@ -91,4 +91,4 @@ class PolicyRequest(RigRequest):
         rig = super().load_rig()
         if rig.pedal.device.lower() == KEYBOARD and not self.sim:
             raise GazeTeachError("a policy needs a foot pedal to stop it: name one with --pedal")
-        return rig.changed("pedal", key_code=0)  # any of its switches stops the arms
+        return rig.changed("pedal", key_code=0, lockout_s=0)  # any press at all stops the arms

@@ -32,7 +32,7 @@ def run_policy(
     print(f"{done} of {planned} rollouts are finished.\nBags:   {folder.path}", flush=True)
     if done == planned:  # any sooner, it would tell the operator which policy is which
         report_evaluation(folder.path)
-    if done and request.sim:
+    if done and request.sim and (done == planned or not request.by_hand):
         _film(folder)
 
 

@@ -55,7 +55,7 @@ class _Arm:
 
 class Guard:
     def __init__(self, settings: ArmSettings, leaders: bool = True) -> None:
-        self.stop_reason = ""
+        self.stop_reason, self.strained = "", False  # whether the stop was for a strain
         self._settings, safety = settings, settings.safety
         self._safety = safety
         self._arms: dict[str, _Arm] = {}
@@ -87,6 +87,7 @@ class Guard:
         strain = self._strain(arm, reading)
         arm.strained_since_s = min(arm.strained_since_s, now_s) if strain else math.inf
         if now_s - arm.strained_since_s >= self._safety.strain_s:
+            self.strained |= not self.stop_reason
             return self.stop(f"{name} {strain}", now_s)
         return []
 
@@ -110,7 +111,7 @@ class Guard:
 
     def reset(self) -> None:
         """The operator's deliberate act after a stop."""
-        self.stop_reason = ""
+        self.stop_reason, self.strained = "", False
 
     def let_go(self, name: str) -> None:
         """The arm is now moved by hand."""

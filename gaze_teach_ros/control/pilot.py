@@ -10,6 +10,16 @@ from gaze_teach_ros.errors import GazeTeachError
 
 
 class Pilot(Teleop):
+    @property
+    def strained(self) -> bool:
+        return self._guard.strained
+
+    @property
+    def stale_problem(self) -> str:
+        """Of any follower, since the guard lets neither move unless it knows where both are."""
+        stale = (arm for arm in map(follower, self._settings.sides) if not self._measured(arm))
+        return next((f"nothing fresh is arriving from {arm}" for arm in stale), "")
+
     def home(self, targets: dict[str, Joints]) -> None:
         """Call it only on the operator's word that hands are clear."""
         self._begin(ArmState.OPENING, functools.partial(self._home, targets))

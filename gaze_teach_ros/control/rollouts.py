@@ -102,6 +102,8 @@ class RolloutMachine:
         offered = list(_OFFERED.get(self.step, ()))
         if self.step == Step.LAYOUT and self.rollout.entrant.task == "place":
             offered[0] = "engage"
+        if self.step == Step.AWAY and self._void:  # or a policy that is always late never ends
+            offered.append("failure")
         undoable = self._judged and self.step in (Step.AWAY, Step.DONE)
         return [*offered, *["redo"] * bool(undoable), "stop"]
 
@@ -143,9 +145,10 @@ class RolloutMachine:
         if name != self._bag or self.step not in (Step.RUNNING, Step.SAVING):
             return
         self._halt(now_ns, error, void=True)
-        if reason := self._void or error:
-            self.step, self.note = Step.AWAY, f"It does not count, and comes again: {reason}"
-            self._emit(now_ns, Kind.INTERRUPTED, reason)
+        self._void = self._void or error
+        if self._void:
+            self.step, self.note = Step.AWAY, f"It does not count, and comes again: {self._void}"
+            self._emit(now_ns, Kind.INTERRUPTED, self._void)
         else:
             self.step = Step.VERDICT
             self._emit(now_ns, Kind.SAVED, summary)
@@ -222,8 +225,8 @@ class RolloutMachine:
     def _drive(self, now_ns: int) -> list[Command]:
         assert self._schedule is not None
         if self._arms.state != ArmState.DRIVEN:  # a knock is the policy's own doing
-            self._halt(now_ns, self._arms.stop_reason)
-        elif problem := self.pedal_problem or self.policy_problem:
+            self._halt(now_ns, self._arms.stop_reason, void=not self._arms.strained)
+        elif problem := self._arms.stale_problem or self.pedal_problem or self.policy_problem:
             self._halt(now_ns, problem, void=True)
         elif (values := self._schedule.at(now_ns)) is None:
             self._halt(now_ns, "the policy's next actions did not come in time", void=True)
@@ -248,12 +251,12 @@ class RolloutMachine:
     def _judge(self, now_ns: int, verdict: Kind, text: str) -> None:
         if verdict == Kind.REDO and not text.strip():
             raise GazeTeachError("say why it is to be redone: the report lists that")
-        if self.step != Step.VERDICT:
+        if verdict == Kind.REDO and self.step != Step.VERDICT:
             assert self._judged is not None
             self.rollout = self._judged
         self._emit(now_ns, verdict, text)
         self._judged = None if verdict == Kind.REDO else self.rollout
-        self._finished, self.note = set(outcomes(self._events)), ""
+        self._finished, self.note, self._void = set(outcomes(self._events)), "", ""
         self._move_on()
 
     def _move_on(self) -> None:
@@ -272,7 +275,7 @@ class RolloutMachine:
             simulated=self._evaluation.rig != "real",
             trial=number,
             trial_count=len(self._evaluation.rollouts),
-            bag=self._bag if kind == Kind.START else next(bags),
+            bag=self._bag if kind == Kind.START else next(bags, self._bag),
         )
         self._emit_event(event)
         self._events.append(event)

@@ -37,6 +37,7 @@ from gaze_teach_ros.video import encode_jpeg
 LATENCY_S = 0.1  # from a frame's capture to its chunk, whatever this machine takes
 _TICK_NS = to_ns(COMMAND_PERIOD_S)
 _START_NS, _JUDGING_NS = 10**10, 2 * 10**8
+_GAZE_LAG_NS = 2 * FRAME_NS  # on the robot, the newest frame has no gaze yet
 _SETTLING_S = 0.4
 _ARMS = ArmSettings().under_a_policy()
 
@@ -82,6 +83,7 @@ class _Run:
         self._world, self._cameras, self._senses = world, cameras, Senses()
         abouts = [stage.description for stage in stages]
         self._first, self._objects = abouts[0], judge.objects_of(abouts[0].task)
+        self._policies = abouts
         self._names = {name for about in abouts for name in about.cameras}
         self._gazes = live_gazes(gaze_models, self._senses)
         self._planner = Planner(
@@ -93,7 +95,11 @@ class _Run:
     def finish(self) -> tuple[bool, str, float]:
         limit_s, gripper = self._protocol.tasks[self._task].time_limit_s, _ARMS.grippers.follower
         patience_ns, on_the_way = to_ns(self._protocol.patience_s), deque[Chunk]()
+        self._sense(_START_NS - FRAME_NS)
         schedule = ActionSchedule(self._standing, _START_NS, patience_ns)
+        for about in self._policies:
+            if problem := self._senses.misfit(about.cameras, about.camera_px):
+                raise GazeTeachError(f"{problem}: evaluate it on its own rig")
         for now_ns in range(_START_NS, _START_NS + to_ns(limit_s), _TICK_NS):
             since_s = (now_ns - _START_NS) / 1e9
             self._sense(now_ns)
@@ -132,7 +138,7 @@ class _Run:
         return encode_jpeg(self._cameras.render(snapshot, camera)[..., ::-1])
 
     def _gaze_at(self, phase: str, camera: str, frame_ns: int) -> NDArray[np.float64]:
-        return self._gazes[phase].predict(camera, frame_ns).points_px
+        return self._gazes[phase].predict(camera, frame_ns - _GAZE_LAG_NS).points_px
 
 
 def _set_up(world: World, layout: int, policy: PolicyDescription) -> NDArray[np.float64]:

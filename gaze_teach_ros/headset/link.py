@@ -23,7 +23,7 @@ _LENGTHS = struct.Struct(">HI")  # of the JSON fields, and of the payload
 _MAX_PAYLOAD_BYTES = 16 * 2**20
 _MIN_SECRET_CHARACTERS = 16
 # A message with missing or mistyped fields ends the link as a broken socket does.
-BROKEN = (OSError, ValueError, KeyError, TypeError)
+BROKEN = (OSError, ValueError, KeyError, TypeError, RecursionError)
 
 
 class RefusedLinkError(GazeTeachError):

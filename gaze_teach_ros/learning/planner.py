@@ -62,7 +62,7 @@ class Planner:
         horizon = self._stages[0].runtime.plan(np.array(self._seen), states, noise)
         actions = horizon[shape.observations - 1 :].astype(np.float64)
         lasting = shape.actions + math.ceil(self._patience_s * shape.rate_hz) + 1
-        chunk = Chunk(self._due_ns, period_ns, actions[:lasting])
+        chunk = Chunk(self._due_ns, period_ns, actions.take(range(lasting), 0, mode="clip"))
         self._due_ns, self._seen = self._due_ns + shape.actions * period_ns, []
         self._hand_over_after_a_grasp(actions[: shape.actions + 1, ARM_VALUES - 1 :: ARM_VALUES])
         return chunk

@@ -14,6 +14,7 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -53,6 +54,10 @@ class GraphNode(Node):
     def __init__(self, name: str, parameter_services: bool = True) -> None:
         super().__init__(name, enable_rosout=False, start_parameter_services=parameter_services)
         self.finished = False
+
+    def every(self, period_s: float, callback: Callable[[], object]) -> Any:
+        """On the steady clock: a node's own timers stop for as long as the date is set back."""
+        return self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def read_settings(self, model: type[SettingsT]) -> SettingsT:
         """One read-only parameter a field. ROS has no nested values, so those come as JSON."""
@@ -110,7 +115,7 @@ class GraphNode(Node):
             ]
             publisher.publish(DiagnosticArray(header=header(), status=statuses))
 
-        self.create_timer(_HEALTH_PERIOD_S, publish)
+        self.every(_HEALTH_PERIOD_S, publish)
 
     def close(self) -> None:
         """Called once, however the node ends, while it can still publish."""

@@ -61,7 +61,7 @@ class CameraFeeds:
         ]
         for reader in self._readers:
             reader.start()
-        node.create_timer(0.25, self._subscribe_to_what_has_appeared)
+        node.every(0.25, self._subscribe_to_what_has_appeared)
         node.report_health(self._health)
 
     def close(self) -> None:

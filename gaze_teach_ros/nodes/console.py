@@ -38,7 +38,7 @@ class ConsoleNode(GraphNode):
             self.collect(topics.RECORDER_STATUS, lambda said: self._set(obstacle=said.obstacle)),
             self.collect(topics.ARM_STATUS, self._on_arms),
         ]
-        self.create_timer(0.2, self._tick)
+        self.every(0.2, self._tick)
 
     def close(self) -> None:
         self._host.close()

@@ -43,7 +43,7 @@ class DistanceNode(GraphNode):
         if settings.replay:
             resume = message_type("rosbag2_interfaces/srv/Resume")
             self._player = self.create_client(resume, "/rosbag2_player/resume")
-            self._awaiting_player = self.create_timer(0.5, self._start_player)
+            self._awaiting_player = self.every(0.5, self._start_player)
 
     def _start_player(self) -> None:
         """Discovery can take seconds. A player that hears this client knows our subscriptions."""

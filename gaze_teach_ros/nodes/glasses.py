@@ -33,7 +33,7 @@ class GlassesNode(TrackerNode, Generic[DriverT]):
         self.glasses = connect(settings, self.publish_gaze, self.publish_frame)
         self.offer_calibration(self.glasses.calibrate)
         self.report_health(self.glasses.health)
-        self.create_timer(0.25, self.glasses.check)
+        self.every(0.25, self.glasses.check)
 
     def close(self) -> None:
         self.glasses.close()

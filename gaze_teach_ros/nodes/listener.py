@@ -29,7 +29,7 @@ class ListenerNode(GraphNode):
             for name, topic in self._awaited.items()
         }
         self._deadline_s = time.monotonic() + _PATIENCE_S
-        self.create_timer(0.05, self._tick)
+        self.every(0.05, self._tick)
 
     def close(self) -> None:
         print(json.dumps(self._problems), flush=True)

@@ -1,4 +1,4 @@
-"""Publishes where the gaze model expects a person to look, in each camera that a policy uses."""
+"""Publishes where the gaze model expects a person to look, for the console and for `focus`."""
 
 import array
 import contextlib
@@ -30,36 +30,46 @@ class LiveGazeNode(ThinkerNode):
         super().__init__("live_gaze")
         self._output, self._meter = self.publisher(topics.PREDICTED_GAZE), StreamMeter("gaze model")
         self._models: dict[str, dict[str, LiveGaze]] = {}
-        self._cameras: dict[tuple[str, str], tuple[str, ...]] = {
-            (entrant.name, about.phase): about.cameras
-            for entrant in self.evaluation.entrants
-            for about in descriptions(entrant)
-        }
+        self._about = {each.name: descriptions(each) for each in self.evaluation.entrants}
         self._due_s = 0.0
         self.report_health(lambda: [self._meter.health("" if self._models else "loading")])
         self.start_thinking(_NICENESS)
 
     def think(self, status: Any) -> None:
         if not self._models:
-            from gaze_teach_ros.learning import stages  # torch takes seconds
-
-            self._models = {
-                each.name: stages.live_gazes(
-                    stages.load_gaze_models(each, self.settings.on), self.senses
-                )
-                for each in self.evaluation.entrants
-            }
+            self._models = self._load()
         if time.monotonic() < self._due_s:
             return
         self._due_s = time.monotonic() + (
             _PERIOD_S if status.state == Step.RUNNING else _IDLE_PERIOD_S
         )
-        entrant = self.evaluation.rollouts[status.rollout - 1].entrant
-        for phase, model in self._models[entrant.name].items():
-            for camera in self._cameras[entrant.name, phase]:
-                if frame_ns := self.senses.frames[camera].newest_ns:
+        name, shown = (
+            self.evaluation.rollouts[status.rollout - 1].entrant.name,
+            self.settings.shown_camera,
+        )
+        for about in self._about[name]:
+            model = self._models[name].get(about.phase)
+            for camera in {shown, *about.cameras * (about.recipe == "focus")}:
+                if model and (frame_ns := self.senses.frames[camera].newest_ns):
                     with contextlib.suppress(GazeTeachError):  # a damaged frame; the next will do
-                        self._publish(model, phase, camera, frame_ns)
+                        self._publish(model, about.phase, camera, frame_ns)
+
+    def _load(self) -> "dict[str, dict[str, LiveGaze]]":
+        import torch  # it takes seconds, and the node must report meanwhile
+
+        from gaze_teach_ros.learning.stages import live_gazes, load_gaze_models
+
+        torch.set_num_threads(self.settings.threads)
+        policies = [about for stages in self._about.values() for about in stages]
+        sizes_px = {c: px for a in policies for c, px in zip(a.cameras, a.camera_px, strict=True)}
+        # Each may serve any camera, or a missing heat map would give a policy away.
+        anywhere = {"cameras": tuple(sizes_px), "camera_px": tuple(sizes_px.values())}
+        models = {}
+        for entrant in self.evaluation.entrants:
+            loaded = load_gaze_models(entrant, self.settings.on)
+            widened = [(model, about.model_copy(update=anywhere)) for model, about in loaded]
+            models[entrant.name] = live_gazes(widened, self.senses)
+        return models
 
     def _publish(self, model: "LiveGaze", phase: str, camera: str, frame_ns: int) -> None:
         found = model.predict(camera, frame_ns)

@@ -75,7 +75,7 @@ class PilotNode(GraphNode):
             self.create_service(OperatorAction, topics.rollout_service(action), serve)
         stop = functools.partial(serve_trigger, lambda: machine.act(time.time_ns(), "stop"))
         self.create_service(Trigger, topics.arm_service("stop"), stop)
-        self.create_timer(COMMAND_PERIOD_S, self._tick)
+        self.every(COMMAND_PERIOD_S, self._tick)
         self._events.publish(event_message(Event(time.time_ns(), Kind.OPENED)))
         wiring.serve(arms)
         gc.freeze()  # a full collection over everything imported would stall the arms

@@ -44,7 +44,7 @@ class PolicyNode(ThinkerNode):
             if any(side in about[0].sides for about in self._about.values())
         ]
         self.drains.append(self.collect(topics.PREDICTED_GAZE, self._on_gaze))
-        self.create_timer(0.1, self._publish_status)
+        self.every(0.1, self._publish_status)
         self.report_health(self._health)
         self.start_thinking(_NICENESS)
 
@@ -97,17 +97,25 @@ class PolicyNode(ThinkerNode):
             return "the policy is loading"
         if status.armed_ns and self._failure[0] == status.armed_ns:
             return self._failure[1]
-        for about in self._about[self.evaluation.rollouts[status.rollout - 1].entrant.name]:
-            newest_ns = self.senses.newest_ns(about.cameras, about.sides)
-            if about.recipe == "focus":
-                gazes = (self._gazes[about.phase, camera] for camera in about.cameras)
-                newest_ns["the gaze model"] = min(each.newest_ns for each in gazes)
-            for name, heard_ns in newest_ns.items():
-                if abs(time.time_ns() - heard_ns) > _STALE_S * 1e9:
-                    return f"nothing fresh is arriving from {name}"
-            if problem := self.senses.misfit(about.cameras, about.camera_px):
-                return problem
-        return ""
+        # Of every policy alike, or a problem would tell whose turn it is.
+        policies = [about for stages in self._about.values() for about in stages]
+        newest_ns = {
+            n: ns for a in policies for n, ns in self.senses.newest_ns(a.cameras, a.sides).items()
+        }
+        if any(about.recipe == "focus" for about in policies):
+            newest_ns["the gaze model"] = self._oldest_gaze_ns(status.rollout)
+        for name, heard_ns in newest_ns.items():
+            if abs(time.time_ns() - heard_ns) > _STALE_S * 1e9:
+                return f"nothing fresh is arriving from {name}"
+        return next(
+            filter(None, (self.senses.misfit(a.cameras, a.camera_px) for a in policies)), ""
+        )
+
+    def _oldest_gaze_ns(self, rollout: int) -> int:
+        stages = self._about[self.evaluation.rollouts[rollout - 1].entrant.name]
+        needed = [(a.phase, camera) for a in stages if a.recipe == "focus" for camera in a.cameras]
+        anything_ns = max((each.newest_ns for each in list(self._gazes.values())), default=0)
+        return min((self._gazes[key].newest_ns for key in needed), default=anything_ns)
 
     def _publish_status(self) -> None:
         status, phase = self.rollout_status, ""

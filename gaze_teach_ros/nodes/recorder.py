@@ -39,8 +39,8 @@ class RecorderNode(GraphNode):
             self.collect(topic.name, functools.partial(self._receive, topic.name), raw=True)
             for topic in in_order
         ]
-        self.create_timer(_DRAIN_PERIOD_S, self._drain)
-        self.create_timer(TICK_PERIOD_S, self._tick)
+        self.every(_DRAIN_PERIOD_S, self._drain)
+        self.every(TICK_PERIOD_S, self._tick)
         self.report_health(self._health)
 
     def close(self) -> None:

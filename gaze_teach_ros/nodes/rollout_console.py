@@ -49,7 +49,7 @@ class RolloutConsoleNode(GraphNode):
             self.collect(topics.PREDICTED_GAZE, self._on_gaze),
             self.collect(topics.camera(settings.camera), self._on_frame),
         ]
-        self.create_timer(_PERIOD_S, self._tick)
+        self.every(_PERIOD_S, self._tick)
 
     def close(self) -> None:
         self._tick()

@@ -31,7 +31,7 @@ class TeleopNode(GraphNode):
         for name, act in (("engage", teleop.engage), ("stop", stop), ("park", teleop.park)):
             serve = functools.partial(serve_trigger, act)
             wiring.side_node.create_service(Trigger, topics.arm_service(name), serve)
-        self.create_timer(0.05, self._tick)
+        self.every(0.05, self._tick)
         wiring.serve(teleop)
         gc.freeze()  # a full collection over everything imported would stall the arms
 

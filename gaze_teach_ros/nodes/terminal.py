@@ -63,7 +63,7 @@ class TerminalNode(GraphNode):
         )
         self._live = self._opened.enter_context(live)
         self._actions = trial_actions(self)
-        self.create_timer(0.02, lambda: self._on_keys(terminal.read()))
+        self.every(0.02, lambda: self._on_keys(terminal.read()))
 
     def _on_keys(self, characters: str) -> None:
         for command in self._keys.feed(characters, time.monotonic()):

@@ -23,6 +23,7 @@ class ThinkerParameters(Settings):
     cameras: tuple[str, ...]
     on: str = "cpu"
     threads: int = 1
+    shown_camera: str = ""  # in the console
 
 
 class ThinkerNode(GraphNode):

@@ -83,7 +83,7 @@ class TrialNode(GraphNode):
             )
             for arm in settings.leaders
         ]
-        self.create_timer(0.05, self._tick)
+        self.every(0.05, self._tick)
 
         study = self._frozen.study
         study = study.with_episodes(settings.episodes) if settings.episodes else study

@@ -47,7 +47,7 @@ class ViveNode(TrackerNode):
         self.subscribe(topics.EVENT, self._on_event)
         self.offer_calibration(relay.calibrate)
         self.report_health(relay.health)
-        self.create_timer(0.25, relay.check)
+        self.every(0.25, relay.check)
 
     def close(self) -> None:
         self._feeds.close()

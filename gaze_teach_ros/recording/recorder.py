@@ -24,6 +24,7 @@ TICK_PERIOD_S = 0.1  # how often to call tick(); also what a crash can lose
 # Generous, because Glasses 3 video slows sharply when nothing in view moves.
 _STALE_NS = 2 * 10**9
 _EVENT_DELAY_NS = 2 * 10**9  # how late a start event may come and still find its lead-in
+_EARLY_NS = 150_000_000
 _JOINT_STATE = "sensor_msgs/msg/JointState"
 _RESERVE_MB = 16  # a trial stops while the bag's index and the journal still fit
 
@@ -197,7 +198,9 @@ class TrialRecorder:
             self.closed = self._failed(name, error)
             return
         for record in self._recent:
-            if messages.stamp_ns(record.data) >= start_ns - self._lead_in_ns:
+            # What was on its way when the clock was set back is dated in the future.
+            latest_ns = record.received_ns + _EARLY_NS
+            if start_ns - self._lead_in_ns <= messages.stamp_ns(record.data) <= latest_ns:
                 self._write(record)
         self.tick(start_ns)
 

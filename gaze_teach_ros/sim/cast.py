@@ -63,7 +63,7 @@ class Cast:
         }
         node.subscribe(topics.EVENT, lambda message: self._on_event(to_event(message)))
         node.subscribe(topics.RECORDER_STATUS, self._on_recorder)
-        node.create_timer(0.02, self._tick)
+        node.every(0.02, self._tick)
 
     def _on_recorder(self, status: Any) -> None:
         self._obstacle = status.obstacle

@@ -90,7 +90,7 @@ class RigNode(GraphNode):
             followers = settings.embodiment == "leader_follower"
             performer = AlohaPerformer(self, wearer, clock, followers, settings.operator)
         Cast(self, wearer, clock, performer, self._pedal, settings.operator)
-        self.create_timer(0.25, self._check)
+        self.every(0.25, self._check)
 
     def close(self) -> None:
         if isinstance(self._tracker, Glasses3Unit):

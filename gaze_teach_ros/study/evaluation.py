@@ -171,8 +171,12 @@ def _lot(table: str, entrant: Entrant) -> bytes:
 
 
 def _settled(evaluation: Evaluation) -> dict[str, object]:
-    models = {
-        entrant.name: [(s.policy.crc32, s.gaze and s.gaze.crc32) for s in entrant.stages]
+    models = [  # in order, since the first may be the reference
+        (entrant.name, [(s.policy.crc32, s.gaze and s.gaze.crc32) for s in entrant.stages])
         for entrant in evaluation.entrants
+    ]
+    return {
+        "checkpoints (or their order)": models,
+        "rules": evaluation.protocol,
+        "hardware": evaluation.rig,
     }
-    return {"checkpoints": models, "rules": evaluation.protocol, "hardware": evaluation.rig}

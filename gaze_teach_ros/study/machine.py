@@ -29,6 +29,7 @@ _CHECK_STATES = (State.GAZE_CHECK, State.PRACTICE, State.PROFICIENCY, State.READ
 CALIBRATION_STATES = (State.CALIBRATION, *_CHECK_STATES)
 _RECORDING = (State.MEASURING, State.SAVING)
 _BETWEEN_TRIALS = (State.READY, State.INSTRUCTION, State.REVIEW)
+_SHORTEST_TRIAL_NS = 10**9  # the paper's quickest take over twice as long
 _PEDAL_STATES = (State.READY, State.INSTRUCTION, State.MEASURING)
 
 
@@ -105,6 +106,7 @@ class BlockMachine:
         self._event(stamp_ns, Kind.REFUSED, text=f"the desk marker is not in the picture: {cure}")
 
     def tick(self, stamp_ns: int) -> None:
+        self._entered_ns = min(self._entered_ns, stamp_ns)  # the clock may have been set back
         limit_ns = self._entered_ns + round(self._study.time_limit_s * 1e9)
         if self.state == State.MEASURING and stamp_ns >= limit_ns:
             self._event(limit_ns, Kind.END, State.SAVING, TIME_LIMIT)
@@ -162,6 +164,8 @@ class BlockMachine:
 
     def _participant_step(self, stamp_ns: int, who: str) -> None:
         try:
+            if self.state == State.MEASURING and stamp_ns - self._entered_ns < _SHORTEST_TRIAL_NS:
+                raise RefusedError("a second press so soon after the start does not end the trial")
             self._step(stamp_ns, who)
         except RefusedError as refusal:
             self._event(stamp_ns, Kind.REFUSED, text=str(refusal))

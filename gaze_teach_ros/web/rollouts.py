@@ -96,7 +96,7 @@ class RolloutPages:
             "title": title,
             "advice": advice,
             "arms": self.arm_state,
-            "ghost": ghost.name if ghost and status.state == Step.LAYOUT else "",
+            "ghost": str(ghost.stat().st_mtime_ns) if ghost and status.state == Step.LAYOUT else "",
             "gauges": self.gauges.view(time.monotonic()),
         }
 

@@ -39,6 +39,7 @@ class Arms:
 
     def __init__(self):
         self.state, self.stop_reason, self._goal = "holding", "", ""
+        self.strained, self.stale_problem = False, ""
 
     def _begin(self, state, goal):
         assert self.state not in MOVING
@@ -92,6 +93,11 @@ class Rig:
             machine.pedal_problem = machine.policy_problem = machine.recorder_problem = ""
         elif what.endswith("_problem"):
             setattr(machine, what, "broken")
+        elif what == "stale":
+            self.arms.stale_problem = "silent"
+        elif what in ("knock", "rival"):
+            self.arms.strained = what == "knock"
+            self.arms.stop(what)
         elif what == "pedal":
             machine.pedal(now_ns)
         elif what == "arrive":
@@ -117,7 +123,7 @@ class Rig:
             self.do(self.usual())
 
 
-MISHAPS = ["pedal", "nan", "lost", "wait", "mend", "mend", *rollouts.ACTIONS]
+MISHAPS = ["pedal", "nan", "lost", "knock", "rival", "wait", "mend", "mend", *rollouts.ACTIONS]
 MISHAPS += [f"{part}_problem" for part in ("pedal", "policy", "recorder")]
 
 
@@ -143,12 +149,13 @@ def test_no_move_is_unasked_and_every_press_stops(script):
         starts = [event.bag for event in rig.events if event.kind == "start"]
         saved = {event.bag for event in rig.events if event.kind == "saved"}
         assert len(starts) == len(set(starts))
-        assert {e.bag for e in rig.events if e.kind in ("success", "failure")} <= saved
+        assert {e.bag for e in rig.events if e.kind == "success"} <= saved
 
 
 @pytest.mark.parametrize(
     ("mishap", "counts"),
-    [("pedal", 1), ("nan", 1), ("policy_problem", 0), ("pedal_problem", 0), ("wait", 0)],
+    [(mishap, True) for mishap in ("pedal", "nan", "knock")]
+    + [(mishap, False) for mishap in ("policy_problem", "pedal_problem", "wait", "stale", "rival")],
 )
 def test_a_fault_of_the_rig_is_not_held_against_the_policy(monkeypatch, mishap, counts):
     rig = Rig(monkeypatch)
@@ -158,6 +165,8 @@ def test_a_fault_of_the_rig_is_not_held_against_the_policy(monkeypatch, mishap, 
     rig.do("saved")
     assert rig.machine.step == ("verdict" if counts else "away")
     assert rig.machine.rollout.number == 1
+    rig.do("failure")  # the operator's to give, even so
+    assert outcomes(rig.events) == {1: False} and "failure" not in rig.machine.actions
 
 
 def test_a_wrong_verdict_can_be_redone_and_a_new_run_resumes(monkeypatch):

@@ -27,7 +27,7 @@ from gaze_teach_ros.srv import OperatorAction
 from gaze_teach_ros.study.evaluation import EvaluationFolder, outcomes
 from support.bags import read_with_rosbags
 from support.browser import chromium
-from support.commands import Running, start
+from support.commands import Running, gaze_teach, start
 from support.probe import Probe
 from support.waiting import until
 
@@ -184,7 +184,7 @@ def test_an_evaluation_is_blind_and_every_fault_leaves_the_arm_holding(tmp_path,
         began_ns = time.time_ns()
         silence = {"arm": "follower_left", "fault": "silence", "seconds": 1.0}
         lab.faults.publish(String(data=json.dumps(silence)))
-        lab.ended_by(began_ns, "from the left arm")
+        lab.ended_by(began_ns, "from follower_left")
         lab.assert_holding()
 
         chunks = lab.probe.publisher(ActionChunk, "/policy/actions")
@@ -209,6 +209,9 @@ def test_an_evaluation_is_blind_and_every_fault_leaves_the_arm_holding(tmp_path,
     events = lab.out.journal().events
     assert outcomes(events) == {1: True, 2: False, 3: False}
     assert [e.trial for e in events if e.kind == "start"] == [1, 2, 3, 3, 3, 3, 3, 4, 4]
+    assert gaze_teach("report", lab.out.path).returncode == 0
+    page = (lab.out.path / "report/report.html").read_text()
+    assert page.count("rollout0003_attempt") == 4 and "the run died" in page
     bag = read_with_rosbags(tmp_path / "out/rollout0001_attempt1")
     wanted = ["/camera/cam_low/image/compressed", "/follower_left/joint_states", "/pedal"]
     assert all(bag[t] for t in [*wanted, "/arms/left/action", "/policy/actions", "/policy/gaze"])

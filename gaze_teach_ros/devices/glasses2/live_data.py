@@ -8,6 +8,7 @@ from gaze_teach_ros.devices.glasses3.gaze_objects import GazeObject
 from gaze_teach_ros.gaze.clock import ArrivalClock
 
 _GATHER_NS = 30 * 10**6  # a sample's packets come in no fixed order
+_LATE_NS = 10**9
 _PTS_HZ = 90_000
 
 
@@ -30,7 +31,7 @@ class LiveData:
     def add(self, datagram: bytes, arrived_ns: int) -> None:
         try:
             self._add(json.loads(datagram), arrived_ns)
-        except (ValueError, KeyError, TypeError, OverflowError):
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
             return  # a garbled packet shows as a gap
 
     def take(self, now_ns: int) -> list[tuple[int, GazeObject]]:
@@ -53,9 +54,12 @@ class LiveData:
 
     def _add(self, packet: dict[str, Any], arrived_ns: int) -> None:
         device_ns, good = int(packet["ts"]) * 1000, packet["s"] == 0
+        if not 0 <= device_ns < 2**62:
+            raise ValueError
         if "pts" in packet and good:
             self._video_sync = (device_ns, int(packet["pts"]))
-        if device_ns <= self._taken_ns or not ("gp" in packet or "pd" in packet):
+        # Far earlier, it is the last time that was wrong, and that must not silence the rest.
+        if 0 <= self._taken_ns - device_ns < _LATE_NS or not ("gp" in packet or "pd" in packet):
             return
         parts = self._parts.setdefault(device_ns, _Parts(arrived_ns))
         if "gp" in packet:

@@ -39,7 +39,7 @@ class Connection:
     async def listen(self) -> None:
         try:
             async for frame in self._websocket:
-                with contextlib.suppress(ValueError, TypeError, KeyError, IndexError):
+                with contextlib.suppress(ValueError, TypeError, LookupError, RecursionError):
                     self._dispatch(frame.json())
         finally:
             for answer in self._waiting.values():

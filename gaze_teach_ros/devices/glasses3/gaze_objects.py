@@ -15,7 +15,7 @@ def to_sample(
 ) -> GazeSample:
     """Tracking is lost when the object is empty: there is no validity flag."""
     match gaze.get("gaze2d"):
-        case [int() | float() as x, int() | float() as y] if abs(x) + abs(y) < 1e6:
+        case [int() | float() as x, int() | float() as y] if abs(x) < 1e6 and abs(y) < 1e6:
             pass
         case _:
             x = y = math.nan

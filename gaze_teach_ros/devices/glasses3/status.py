@@ -24,7 +24,8 @@ async def read_status(unit: api.Connection) -> dict[str, Any]:
 
 
 def status_health(status: dict[str, Any], backup: bool, backup_problem: str = "") -> list[Health]:
-    charge = float(status.get("/system/battery.level") or 0)
+    level = status.get("/system/battery.level")
+    charge = float(level) if isinstance(level, int | float) and 0 <= level <= 1 else 0.0
     low = status.get("/system/battery.state") in ("low", "verylow")
     battery = f"{charge:.0%}" + (": change it before the next block" if low else "")
     firmware = {"firmware": status.get("/system.version", "")}

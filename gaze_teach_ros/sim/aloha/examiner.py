@@ -10,6 +10,7 @@ from std_msgs.msg import String
 from gaze_teach_ros import topics
 from gaze_teach_ros.control.arms import ArmState, Side, leader
 from gaze_teach_ros.control.rollouts import ACTIONS, Step
+from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.learning.entrants import descriptions
 from gaze_teach_ros.msg import RolloutStatus
 from gaze_teach_ros.nodes.base import GraphNode, run
@@ -24,6 +25,7 @@ from gaze_teach_ros.yaml_files import Settings
 _PERIOD_S = 0.1
 _PAUSE_S, _AGAIN_S = 0.5, 1.0
 _SQUEEZE_S = 0.5
+_MOST_REPEATS = 5
 _NEXT: dict[str, str] = {Step.AWAY: "home", Step.GRASPED: "arm", Step.DONE: "finish"}
 
 
@@ -50,13 +52,13 @@ class ExaminerNode(GraphNode):
         self._status, self._arm_state = RolloutStatus(), ""
         self._due_s = self._grasped_s = math.inf
         self._grasp: tuple[float, link.Cue] | None = None  # and when it begins
-        self._succeeded = False
+        self._succeeded, self._repeats = False, 0
         self._newest_state = link.poll_state(self)
         self._drains = [
             self.collect(topics.ROLLOUT_STATUS, self._on_status),
             self.collect(topics.ARM_STATUS, self._on_arms),
         ]
-        self.create_timer(_PERIOD_S, self._tick)
+        self.every(_PERIOD_S, self._tick)
 
     def close(self) -> None:
         self._pedal.close()
@@ -74,6 +76,10 @@ class ExaminerNode(GraphNode):
         if status.state == before:
             return
         self._due_s, self._grasped_s = time.monotonic() + _PAUSE_S, math.inf
+        if before == Step.SAVING:
+            self._repeats = 0 if status.state == Step.VERDICT else self._repeats + 1
+            if self._repeats == _MOST_REPEATS and self._settings.operator:
+                raise GazeTeachError("one rollout keeps being cut short: is this machine too busy?")
         if status.state == Step.LAYOUT:
             seed, cluttered = (
                 judge.layout_seed(self._rollout.layout),

@@ -179,7 +179,7 @@ class XsSdkNode(GraphNode):
         self.create_subscription(String, link.CUE, self._on_cue, link.CUE_QOS)
         self._drivers = [_Driver(self, self._inbox, name, self._bench) for name in self._bench.arms]
         self._bench.t_s = self._shown_s = time.monotonic()
-        self.create_timer(TICK_S, self._tick)
+        self.every(TICK_S, self._tick)
         gc.freeze()  # a full collection would hold up a reading
 
     def close(self) -> None:

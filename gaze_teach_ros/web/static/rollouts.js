@@ -46,7 +46,7 @@ function drawButtons() {
   const offered = view.actions.filter((action) => action in BUTTONS).map((action) => [action, judging]);
   fill(byId("buttons"), offered, ([action], index) => {
     const [label, key] = BUTTONS[action];
-    const text = action === "redo" && !judging ? "Redo the last" : label;
+    const text = (!judging && { redo: "Redo the last", failure: "Count it as a failure" }[action]) || label;
     // Neither verdict may look like the expected one.
     const button = make("button", { className: index || judging ? "" : "primary" }, text, make("kbd", {}, key.toUpperCase()));
     Object.assign(button.dataset, { action, key });
@@ -92,6 +92,9 @@ async function details(action) {
   if (MOVES.includes(action)) return askIfHandsAreClear();
   if (action === "finish" && view.arms !== "parked") {
     return (await ask("The arms are not parked, and will hold where they are.", "Finish anyway", false)) === null ? null : {};
+  }
+  if (action === "failure" && view.state !== "verdict") {
+    return (await ask("Only if the policy itself is at fault, as when it is too slow.", "It failed", false)) === null ? null : {};
   }
   if (action !== "redo") return {};
   const text = await ask("Why must it be redone? The report lists the reason.", "Redo it", true);
