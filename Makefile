@@ -11,16 +11,44 @@ unexport PYTHONDONTWRITEBYTECODE
 # A sourced ROS installation would mix with the wheels in .venv.
 unexport AMENT_PREFIX_PATH PYTHONPATH LD_LIBRARY_PATH ROS_DISTRO _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
-.PHONY: demo test lint bench setup system test-system lock
+.PHONY: demo demo-policy test test-lab lint bench setup system test-system lock
 
 demo: .venv/libraries .venv/package
 	$(BIN)/gaze-teach run wearable --sim --out bags/demo
 	$(BIN)/gaze-teach report bags/demo
 
+# Each step leaves a file, so that a second `make` goes on where the first stopped.
+DEMO := bags/demo-policy
+
+demo-policy: $(DEMO)/pick.safetensors.done
+	$(BIN)/gaze-teach run policy --sim --checkpoint $(DEMO)/pick.safetensors --layouts 3 \
+		--out $(DEMO)/rollouts-$$(date +%Y%m%d-%H%M%S)
+
+$(DEMO)/demos.done: | .venv/package .venv/learning
+	rm -rf $(DEMO)/demos
+	$(BIN)/gaze-teach simulate-demos --out $(DEMO)/demos
+	touch $@
+
+$(DEMO)/gaze.done: | .venv/package .venv/learning
+	rm -rf $(DEMO)/gaze
+	$(BIN)/gaze-teach simulate --study demonstrations --device wearable --trials 5 --width 480 \
+		--out $(DEMO)/gaze
+	touch $@
+
+$(DEMO)/pick.safetensors.done: $(DEMO)/demos.done $(DEMO)/gaze.done
+	$(BIN)/gaze-teach train-gaze $(DEMO)/gaze --out $(DEMO)/gaze.safetensors
+	$(BIN)/gaze-teach label-gaze $(DEMO)/demos --checkpoint $(DEMO)/gaze.safetensors --camera cam_low
+	$(BIN)/gaze-teach train-policy $(DEMO)/demos --recipe focus --camera cam_low --arm left \
+		--out $(DEMO)/pick.safetensors
+	touch $@
+
 test: lint test-system
 	$(INSTALL) --no-deps tobiiglassesctrl==2.4.3
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder -m "not realtime"
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder -m "not realtime and not lab"
 	$(BIN)/pytest -m realtime
+
+test-lab: setup
+	$(BIN)/pytest -rP -m lab
 
 lint: setup
 	$(BIN)/ruff check

@@ -20,6 +20,7 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 from teleop import delays_in
 
+from gaze_teach_ros.recording.reader import find_bags
 from gaze_teach_ros.study.journal import Journal
 
 # The task queued by an animation frame runs once that frame has been drawn.
@@ -78,7 +79,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as out:
         drawn_ms = watch(options, out)
         records = Journal(Path(out, "SIM01/journal.jsonl")).records
-        result = delays_in(Path(out)) if options.condition == "leader_follower" else {}
+        result = delays_in(find_bags(Path(out))) if options.condition == "leader_follower" else {}
     pressed_ms = [each["stamp_ns"] / 1e6 for each in records if each["kind"] == "instruction"]
     delays_ms = [drawn - pressed for pressed, drawn in zip(pressed_ms, drawn_ms, strict=True)]
     streams = [stream for each in records for stream in each.get("streams", ())]

@@ -11,7 +11,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -131,12 +131,12 @@ def inside_a_block(trials: int) -> dict[str, float]:
         command = [Path(sys.executable).with_name("gaze-teach"), "run", "leader_follower", "--sim"]
         options = ["--trials", str(trials), "--out", out]
         subprocess.run([*command, *options], check=True, stdout=sys.stderr, start_new_session=True)
-        return delays_in(Path(out))
+        return delays_in(reader.find_bags(Path(out)))
 
 
-def delays_in(study: Path) -> dict[str, float]:
+def delays_in(bags: Iterable[Path]) -> dict[str, float]:
     delays_ms, skipped = [], 0
-    for bag in reader.find_bags(study):
+    for bag in bags:
         records = list(reader.read_bag(bag))
         for side in SIDES:
             answered = {

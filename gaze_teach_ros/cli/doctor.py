@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -27,6 +28,9 @@ def doctor(
     press: Annotated[
         bool | None, Option(help="Ask for a press of the pedal [default: in a terminal].")
     ] = None,
+    capture: Annotated[
+        Path | None, Option(help="A new folder for 5 s of what each device sends, unparsed.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print only JSON.")] = False,
 ) -> None:
     """Check devices, permissions, ports, disk and configuration, and name each cure."""
@@ -38,8 +42,10 @@ def doctor(
         print(text, file=sys.stderr, flush=True)
 
     asks = sys.stdin.isatty() and not as_json if press is None else press
+    if capture:
+        capture.mkdir(parents=True)
     findings = []
-    for found in examine(request, prompt if asks else None):
+    for found in examine(request, prompt if asks else None, capture):
         findings.append(found)
         if not as_json:
             print(f"{_MARKS[found.level]:<5} {found.name:<15} {found.message}", flush=True)

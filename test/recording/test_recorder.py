@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gaze_teach_ros import topics
-from gaze_teach_ros.recording import messages, reader
+from gaze_teach_ros.recording import clocks, messages, reader
 from gaze_teach_ros.recording.bag import Record
 from gaze_teach_ros.recording.mcap_writer import McapBagWriter
 from gaze_teach_ros.recording.recorder import RecorderSettings, TrialRecorder
@@ -104,3 +104,23 @@ def test_a_bag_cut_anywhere_recovers_to_an_undamaged_beginning(whole_bag, share,
     assert sum(map(len, read_with_mcap(bag).values())) == count
     assert (bag / "cut_0.mcap.damaged").read_bytes() == cut
     assert recover_bag(bag) is None
+
+
+def test_a_clock_that_is_set_spoils_the_open_bag(tmp_path, monkeypatch):
+    recorder, _ = play(tmp_path, until_ms=4000)
+    monkeypatch.setattr(clocks, "wall_offset_ns", lambda: 0)
+    recorder.tick(T0 + 4000 * MS)
+    assert (recorder.closed.name, recorder.closed.error) == ("one", "the system clock was set")
+    assert topics.GAZE in recorder.obstacle(T0 + 4000 * MS)
+
+
+@pytest.mark.parametrize(
+    ("lags_ms", "said"),
+    [([900, 4, 700], ""), ([303, 900, 301], "301 ms behind"), ([-80, 500, -70], "80 ms ahead of")],
+)
+def test_a_clock_that_is_off_is_told_from_a_slow_network(lags_ms, said):
+    watch = clocks.ClockWatch()
+    for lag_ms in lags_ms:
+        assert not watch.disagreement()
+        watch.heard("cameras", T0, T0 + lag_ms * MS)
+    assert said in watch.disagreement() and bool(said) == bool(watch.disagreement())

@@ -52,6 +52,17 @@ def test_the_pedal_shows_the_instruction_then_clears_it_then_ends_the_trial():
     assert (started.state, started.prompt, ended.state) == ("measuring", "", "saving")
 
 
+def test_a_double_press_does_not_end_a_trial_and_a_clock_set_back_does_not_jam_the_pedal():
+    block = Block().ready()
+    start_ns = block.do("pedal", "pedal").stamp_ns
+    block.machine.pedal(start_ns + 400_000_000)
+    assert (block.events[-1].kind, block.machine.state) == ("refused", "measuring")
+    block.do("pedal", "saved")
+    block.machine.tick(5)
+    block.machine.pedal(6)
+    assert block.machine.state == "instruction"
+
+
 def test_a_failed_proficiency_check_means_more_practice_and_the_pedal_waits():
     block = Block()
     assert block.do("pedal", "next", "next", "next", "pedal", "failure").state == "practice"

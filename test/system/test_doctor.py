@@ -1,5 +1,6 @@
 """`gaze-teach doctor`, against emulators and against nothing."""
 
+import base64
 import contextlib
 import json
 import os
@@ -36,15 +37,36 @@ def test_a_working_rig_is_ready_and_is_left_as_it_was(tmp_path, own_domain):
         glasses = {"address": "127.0.0.1", "api_port": unit.api_port, "rtsp_port": unit.rtsp_port}
         (tmp_path / "rig.yaml").write_text(json.dumps({"glasses": glasses}))
         before = dict(unit.api.properties)
-        options = ("--rig", "rig.yaml", "--pedal", tmp_path / "pedal", "--press")
+        options = (
+            "--rig",
+            "rig.yaml",
+            "--pedal",
+            tmp_path / "pedal",
+            "--press",
+            "--capture",
+            "raw",
+        )
         with start("doctor", "leader", *options, cwd=tmp_path) as doctor:
             doctor.expect("Press the pedal.")
             foot.step()
+            doctor.expect("tap the pedal")
+            foot.write(b"as it came")
             assert doctor.wait() == 0, doctor.output
         assert unit.api.properties == before
     passed = {line.split()[1] for line in doctor.lines if line.startswith("ok")}
     assert passed >= {"disk", "pages", "GL", "battery", "stream", "leader_left", "leader_right"}
     assert f"sends key {KEY_B}" in doctor.output
+
+    def captured(name, sender):
+        pieces = map(json.loads, (tmp_path / f"raw/{name}.jsonl").read_text().splitlines())
+        return b"".join(base64.b64decode(p["base64"]) for p in pieces if p["from"] == sender)
+
+    assert captured("pedal", str(tmp_path / "pedal")).endswith(b"as it came")
+    assert b"101 Switching Protocols" in captured("glasses3-api", "device")
+    assert b"PLAY rtsp://" in captured("glasses3-rtsp", "host")
+    assert captured("glasses3-rtsp", "device").count(b"gaze2d") > 50
+    counts = json.loads(gaze_teach("inspect", tmp_path / "raw/topics", "--json").stdout)["topics"]
+    assert counts["/leader_left/joint_states"] > 50
 
 
 def test_every_failure_is_found_at_once_with_its_cure(tmp_path, own_domain):

@@ -1,4 +1,4 @@
-"""Seeded faults at random moments. GAZE_TEACH_FAULTS=100 spreads that many over all conditions."""
+"""Seeded faults at random moments, spread over all conditions. `-rP` prints what came of them."""
 
 import contextlib
 import json
@@ -25,13 +25,13 @@ from support.commands import GAZE_TEACH, Running
 from support.probe import Probe
 from support.waiting import until
 
-pytestmark = pytest.mark.realtime
+pytestmark = pytest.mark.lab
 
-COUNT = int(os.environ.get("GAZE_TEACH_FAULTS", "0"))
+COUNT = int(os.environ.get("GAZE_TEACH_FAULTS", "100"))
 SEED = int(os.environ.get("GAZE_TEACH_SEED", "0"))
 CONDITIONS = ["wearable", "umi", "leader", "leader_follower", "hmd_ego", "hmd_top_down"]
 FAULTS = ["kill", "drop_link", "fill_disk", "step_clock", "double_press", "second_run"]
-SHARES = Counter(CONDITIONS[n % len(CONDITIONS)] for n in range(COUNT)) or {"wearable": 3}
+SHARES = Counter(CONDITIONS[n % len(CONDITIONS)] for n in range(COUNT))
 STUDY = {"name": "faults", "practice": "never", "gaze_check": {"required": False}}
 STUDY["trials"] = [{"target": "pink_fork", "destination": "green_cup"}] * 200
 
@@ -163,9 +163,8 @@ def flaws(bag, start_ns, end_ns):
 @pytest.mark.parametrize("condition", SHARES)
 def test_no_trial_is_lost_or_passes_for_good_and_no_arm_jumps(tmp_path, condition):
     rng = random.Random(f"{SEED}/{condition}")
-    kinds = FAULTS if COUNT else ["step_clock", "double_press", "second_run"]
     faults = [
-        kinds[(CONDITIONS.index(condition) + n) % len(kinds)] for n in range(SHARES[condition])
+        FAULTS[(CONDITIONS.index(condition) + n) % len(FAULTS)] for n in range(SHARES[condition])
     ]
     rng.shuffle(faults)
     with Campaign(tmp_path, condition, rng) as campaign:

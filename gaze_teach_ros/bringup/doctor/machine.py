@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from gaze_teach_ros import resources
 from gaze_teach_ros.bringup import domain
@@ -49,12 +50,13 @@ def ros(rig: Rig, simulated: bool) -> str:
         number = (
             domain.claim_unused(held) if simulated else domain.claim(held, domain.ambient_domain())
         )
-        _listen({}, number, rig, simulated)
+        _listen({"topics": {}}, number, rig, simulated)
     return f"{resources.ros_distro()}, domain {number}"
 
 
-def live_topics(topics: dict[str, str], rig: Rig) -> list[Health]:
-    problems = _listen(topics, domain.ambient_domain(), rig, simulated=False)
+def live_topics(topics: dict[str, str], rig: Rig, capture: Path | None) -> list[Health]:
+    parameters = {"topics": topics, "capture": capture and capture.resolve() / "topics"}
+    problems = _listen(parameters, domain.ambient_domain(), rig, simulated=False)
     return [
         Health(name, Level.ERROR if problems[name] else Level.OK, problems[name] or topic)
         for name, topic in topics.items()
@@ -80,9 +82,9 @@ def real_time_priority() -> list[Health]:
     return [Health("priority", Level.WARN, f"video can delay the arms: {cure}")]
 
 
-def _listen(topics: dict[str, str], number: int, rig: Rig, simulated: bool) -> dict[str, str]:
+def _listen(parameters: dict[str, Any], number: int, rig: Rig, simulated: bool) -> dict[str, str]:
     environment = domain.environment(number, rig.discovery == "subnet" and not simulated, simulated)
-    command = Process("", "nodes.listener", {"topics": topics}).command()
+    command = Process("", "nodes.listener", parameters).command()
     cure = ": run `pip install .` again, or source the workspace's setup.bash"
     return dict(json.loads(_run(command, environment, cure).splitlines()[-1]))
 

@@ -1,0 +1,108 @@
+"""Leader-Follower with glasses, two cameras and the console in Chromium, for an hour.
+
+A message counts as lost if a driver numbered it, or the arms answered it, and no bag holds it. What
+an overworked emulator never sent counts as unsent.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import psutil
+from playwright.sync_api import sync_playwright
+from teleop import delays_in
+
+from gaze_teach_ros import topics
+from gaze_teach_ros.recording import messages, reader
+from gaze_teach_ros.study.journal import Journal
+
+SAMPLE_S = 10
+PARTS = 6  # the first is the warm-up
+
+
+def pss_mb(run: subprocess.Popen) -> float:
+    parent = psutil.Process(run.pid)
+    return sum(each.memory_full_info().pss for each in [parent, *parent.children()]) / 2**20
+
+
+def soak(out: Path, minutes: float) -> list[float]:
+    command = [Path(sys.executable).with_name("gaze-teach"), "run", "leader_follower", "--sim"]
+    command += ["--episodes", "10000", "--out", out, "--port", "8699"]
+    path = shutil.which(os.environ.get("GAZE_TEACH_BROWSER", "chromium"))
+    with sync_playwright() as playwright, subprocess.Popen(command, stdout=sys.stderr) as run:
+        try:
+            page = playwright.chromium.launch(executable_path=path).new_page()
+            while not list(out.glob("*/block*")) and run.poll() is None:
+                time.sleep(1)
+            page.goto("http://127.0.0.1:8699/")
+            memory_mb, end_s = [], time.monotonic() + 60 * minutes
+            while time.monotonic() < end_s:
+                memory_mb.append(pss_mb(run))
+                page.wait_for_timeout(1000 * SAMPLE_S)
+                if run.poll() is not None:
+                    sys.exit("the run ended early")
+        finally:
+            run.send_signal(signal.SIGINT)
+    return memory_mb
+
+
+def lost_in(bag: Path) -> Counter:
+    """Away from the bag's two ends, where streams begin and stop at different moments."""
+    stamps_ns, numbers, answered = {}, {}, []
+    for topic, _, data in reader.read_bag(bag):
+        stamps_ns.setdefault(topic, set()).add(messages.stamp_ns(data))
+        if topic in (topics.GAZE, topics.SCENE_INFO):
+            numbers.setdefault(topic, []).append(messages.decode(topic, data).sequence)
+        elif topic == topics.arm_action("left"):
+            answered.append(messages.decode(topic, data).reading_ns)
+    lost = Counter({topic: np.ptp(each) + 1 - len(each) for topic, each in numbers.items()})
+    leader = topics.joint_states("leader_left")
+    for topic, wanted in (
+        (leader, answered),
+        (topics.SCENE, stamps_ns[topics.SCENE_INFO]),
+        (topics.camera("cam_low"), stamps_ns[topics.camera("cam_high")]),
+        (topics.camera("cam_high"), stamps_ns[topics.camera("cam_low")]),
+    ):
+        held = stamps_ns[topic]
+        first_ns, last_ns = min(held), max(held)
+        lost[topic] += sum(first_ns < ns < last_ns and ns not in held for ns in wanted)
+    return lost
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--out", type=Path, help="keeps the bags, about 10 GB an hour")
+    options = parser.parse_args()
+    with contextlib.ExitStack() as held:
+        out = options.out or Path(held.enter_context(tempfile.TemporaryDirectory()), "study")
+        memory_mb = soak(out, options.minutes)
+        records = Journal(out / "SIM01/journal.jsonl").records
+        saved = [record for record in records if record["kind"] == "saved"]
+        bags = [out / "SIM01" / record["bag"] for record in saved]
+        streams = [stream for record in saved for stream in record["streams"]]
+        parts = np.array_split(np.array(bags), PARTS)
+        figures = {
+            "trials": len(saved),
+            "interrupted": sum(r["kind"] == "interrupted" for r in records[:-1]),
+            "messages": sum(stream["messages"] for stream in streams),
+            "lost": int(sum(map(lost_in, bags), Counter()).total()),
+            "unsent": sum(stream["missing"] for stream in streams),
+            "pss_mb": [round(np.median(part)) for part in np.array_split(memory_mb, PARTS)],
+            "teleop_p99_ms": [round(delays_in(part)["loaded_p99_ms"], 1) for part in parts],
+        }
+    print(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    main()
