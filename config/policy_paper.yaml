@@ -15,6 +15,7 @@ model:
   kernel: 5
   level_code: 128
   noise_levels: 100
+  lowest_level: 0        # of those that are learnt and sampled
   sampling_steps: 8
   predicts: noise        # or action
   loss: squared          # or absolute

@@ -27,7 +27,7 @@ def replicate(
     recipe: _Only = None,
     device: _Only = None,
     episodes: Annotated[int, Option(min=2, max=100, help="With gaze, on each device.")] = 40,
-    demonstrations: Annotated[int, Option(min=2, max=500)] = 40,
+    demonstrations: Annotated[int, Option(min=1, max=500)] = 40,
     preset: _Preset = "small",
     steps: _Steps = None,
     gaze_preset: _Preset = "small",

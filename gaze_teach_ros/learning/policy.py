@@ -16,7 +16,7 @@ from gaze_teach_ros.learning.image_encoder import ImageEncoder
 from gaze_teach_ros.learning.policy_settings import ARM_VALUES, Architecture, PolicyDescription
 
 KIND = "policy"
-_SMOOTH_WITHIN = 0.02  # of a half range: the absolute loss is rounded off this near to zero
+_SMOOTH_WITHIN = 0.01  # of a half range: the absolute loss is rounded off this near to zero
 
 
 class Range(nn.Module):
@@ -69,9 +69,10 @@ class DiffusionPolicy(nn.Module):
         self.state_range, self.action_range = Range(self.values), Range(self.values)
         shares = signal_shares(shape.noise_levels)
         self.register_buffer("_shares", torch.tensor(shares), persistent=False)
-        stride = shape.noise_levels // shape.sampling_steps
-        levels = range(stride * (shape.sampling_steps - 1), -1, -stride)
-        self._steps = [(n, shares[n], shares[n - stride] if n else 1.0) for n in levels]
+        stride = (shape.noise_levels - shape.lowest_level) // shape.sampling_steps
+        levels = [shape.lowest_level + stride * n for n in reversed(range(shape.sampling_steps))]
+        passed = [*(shares[level] for level in levels), 1.0]
+        self._steps = list(zip(levels, passed, passed[1:], strict=False))
 
     def see(self, images: Tensor) -> Tensor:
         """Features of each moment, which depend on no other: (batch, moments, features)."""

@@ -40,6 +40,7 @@ class Architecture(Settings):
     kernel: PositiveInt = 5
     level_code: int = Field(default=128, ge=4, multiple_of=2)
     noise_levels: PositiveInt = 100
+    lowest_level: int = Field(default=0, ge=0)  # lower ones are neither learnt nor sampled
     sampling_steps: PositiveInt = 8
     predicts: Literal["noise", "action"] = "noise"
     loss: Literal["squared", "absolute"] = "squared"
@@ -52,8 +53,10 @@ class Architecture(Settings):
             raise ValueError(f"with these unet_widths, horizon must be a multiple of {multiple}")
         if self.observations - 1 + self.actions > self.horizon:
             raise ValueError("horizon must be at least observations - 1 + actions")
-        if self.sampling_steps > self.noise_levels or self.kernel % 2 == 0:
-            raise ValueError("sampling_steps must not exceed noise_levels, and kernel must be odd")
+        if self.sampling_steps > self.noise_levels - self.lowest_level:
+            raise ValueError("sampling_steps must not exceed noise_levels - lowest_level")
+        if self.kernel % 2 == 0:
+            raise ValueError("kernel must be odd")
         return self
 
 

@@ -61,7 +61,7 @@ class PolicyWindows:
         sample = {
             "states": states,
             "actions": actions,
-            "level": rng.integers(preset.model.noise_levels),
+            "level": rng.integers(preset.model.lowest_level, preset.model.noise_levels),
             "noise": rng.standard_normal(actions.shape, np.float32),
             "state_noise": state_noise * rng.standard_normal(states.shape, np.float32),
         }

@@ -87,10 +87,8 @@ def freeze(out: Path, conditions: Conditions) -> None:
             )
     elif any(each.suffix != ".partial" for each in out.iterdir()):
         raise GazeTeachError(f"{out} is not empty, and is kept: choose another --out")
-    files = {
-        _CONDITIONS: conditions,
-        POLICY_PRESET: conditions.policy,
-        GAZE_PRESET: conditions.gaze_model,
-    }
-    for name, settings in files.items():
-        write_atomically(out / name, yaml_files.dump(settings.model_dump(mode="json")))
+    content = conditions.model_dump(mode="json")
+    write_atomically(path, yaml_files.dump(content))
+    for name, key in ((POLICY_PRESET, "policy"), (GAZE_PRESET, "gaze_model")):
+        # They give every setting, but on top of `paper` they would inherit its Table 9.
+        write_atomically(out / name, yaml_files.dump({"extends": "small"} | content[key]))
