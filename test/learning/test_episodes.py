@@ -15,12 +15,16 @@ from gaze_teach_ros.learning.attempts import Attempt, Selection, find_attempts, 
 from gaze_teach_ros.learning.cache import cached_frames, nearest
 from gaze_teach_ros.learning.gaze_labels import GazeLabels, labels_path, save_labels
 from gaze_teach_ros.learning.policy_data import load_policy_data
-from gaze_teach_ros.learning.policy_settings import load_policy_preset
+from gaze_teach_ros.learning.policy_settings import Architecture, Windows, load_policy_preset
 from support import demonstrations as demo
 from support.demonstrations import record_attempt, request, write_demonstration
 
-SMALL = load_policy_preset("small")
-PRESET = SMALL.model_copy(update={"data": SMALL.data.model_copy(update={"run_on_s": 0.2})})
+PRESET = load_policy_preset("paper").model_copy(
+    update={
+        "model": Architecture(image_px=(96, 72), crop_px=(92, 68), rate_hz=5),
+        "data": Windows(run_on_s=0.2, starts_per_step=5),
+    }
+)
 HIGH = topics.camera("cam_high")
 
 

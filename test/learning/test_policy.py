@@ -22,9 +22,9 @@ PAPER = load_policy_preset("paper").model
 TINY = """
 extends: small
 model: {image_px: [32, 24], crop_px: [28, 20], encoder_widths: [16], unet_widths: [16, 32],
-        rate_hz: 25}
+        rate_hz: 25, observations: 2, horizon: 16, actions: 8}
 augmentation: {pictures: 4, state_noise: 0}
-data: {starts_per_step: 1}
+data: {starts_per_step: 1, held_out_share: 0.1}
 schedule: {batch: 8, steps: 6, validations: 1, learning_rate: 0.01}
 """
 

@@ -17,6 +17,7 @@ from gaze_teach_ros.errors import GazeTeachError  # noqa: E402
 from gaze_teach_ros.learning import checkpoint, training  # noqa: E402
 from gaze_teach_ros.learning.batches import batches  # noqa: E402
 from gaze_teach_ros.learning.checkpoint import load_checkpoint, save_checkpoint  # noqa: E402
+from gaze_teach_ros.learning.muon import Muon  # noqa: E402
 from gaze_teach_ros.learning.team import choose_device  # noqa: E402
 from support import toy_training  # noqa: E402
 from support.toy_training import Pictures, squared_error, toy_job  # noqa: E402
@@ -75,6 +76,23 @@ def test_it_equals_a_plain_loop(tmp_path):
             mean[name] = decay * mean.get(name, 0) + (1 - decay) * value.detach()
     weights = train(job, tmp_path / "toy.safetensors").weights
     torch.testing.assert_close(weights, model.state_dict() | mean)
+
+
+def test_muon_is_pytorchs_on_matrices_and_takes_kernels_too():
+    torch.manual_seed(0)
+    theirs = [torch.nn.Parameter(torch.zeros(size)) for size in ((6, 20), (6, 20), (20, 6))]
+    ours = [torch.nn.Parameter(torch.zeros(size)) for size in ((6, 20), (6, 5, 2, 2), (20, 6))]
+    rules = [torch.optim.Muon(theirs, 0.1, 0.5, adjust_lr_fn="match_rms_adamw"), Muon(ours, 0.5)]
+    for group in rules[1].param_groups:
+        group["lr"] = 0.1
+    for _ in range(5):
+        for one, other in zip(theirs, ours, strict=True):
+            one.grad = torch.randn_like(one)
+            other.grad = one.grad.view_as(other).clone()
+        for rule in rules:
+            rule.step()
+    for one, other in zip(theirs, ours, strict=True):  # theirs works in bfloat16
+        assert (other.flatten(1) - one).norm() < 0.03 * one.norm()
 
 
 def test_killed_and_resumed_equals_left_alone(tmp_path):
