@@ -52,7 +52,7 @@ def environment(domain: int, subnet: bool = False, simulated: bool = False) -> d
     inherited = {k: v for k, v in os.environ.items() if not (simulated and k in _WAYS_OUT)}
     defaults = {
         "AMENT_PREFIX_PATH": sys.prefix,  # where the ROS wheels install
-        _PROFILE: str(resources.config_file("fastdds.xml")),
+        _PROFILE: str(resources.config_file("fastdds_subnet.xml" if subnet else "fastdds.xml")),
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "OPENCV_FOR_THREADS_NUM": "1",

@@ -59,7 +59,7 @@ def delays_ms(bags, topic):
 def test_a_study_loses_nothing_over_a_bad_cable(tmp_path, unchecked):
     with Site(tmp_path) as site:
         main = site.wearable(unchecked)
-        assert main.wait(200) == 0, main.output
+        assert main.wait(100) == 0, main.output
     saved = [event for event in journal(tmp_path / "out/P01") if event["kind"] == "saved"]
     bags = [read_with_mcap(tmp_path / "out/P01" / event["bag"]) for event in saved]
     assert len(bags) == 4 and not any("REDO" in event["text"] for event in saved), saved
@@ -91,7 +91,7 @@ def test_a_policy_drives_the_other_machines_arms(tmp_path):
         main.expect("Console")
         examiner = {"folder": out.path, "pedal": tmp_path / "pedal", "sides": ["left", "right"]}
         site.emulate("sim.aloha.examiner", examiner | {"operator": True})
-        assert main.wait(300) == 0, main.output
+        assert main.wait(150) == 0, main.output
     events = out.journal().events
     assert len(outcomes(events)) == 4
     bags = [read_with_mcap(out.path / event.bag) for event in events if event.kind == "saved"]
