@@ -58,4 +58,4 @@ recorder:
   close_timeout_s: 3.0   # how long a bag waits for a late stream
   min_free_mb: 500       # no trial starts on less
 
-discovery: localhost     # subnet lets other machines see, and command, the graph
+discovery: localhost     # subnet lets other machines see, and command, the graph: docs/network.md

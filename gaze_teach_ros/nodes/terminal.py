@@ -1,6 +1,8 @@
 """Shows the instruction and takes the operator's keys. With no terminal, it prints events."""
 
 import contextlib
+import math
+import re
 import time
 from typing import Any
 
@@ -50,6 +52,8 @@ class TerminalNode(GraphNode):
         self.subscribe(topics.EVENT, self._on_event)
         self.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
         self.subscribe(topics.ARM_STATUS, self._on_arms)
+        self._obstacle, self._obstacle_s = "", math.inf
+        self.every(0.5, self.collect(topics.RECORDER_STATUS, self._on_recorder))
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -98,6 +102,15 @@ class TerminalNode(GraphNode):
             self._health[health.name] = health
             self._draw()
             self._console.print(f"arms {health.message}")
+
+    def _on_recorder(self, status: Any) -> None:
+        """Says once what has long kept a trial from starting, whatever its figures do meanwhile."""
+        kind, now_s = re.sub(r"\d", "", status.obstacle), time.monotonic()
+        if kind != self._obstacle:
+            self._obstacle, self._obstacle_s = kind, now_s
+        elif kind and now_s - self._obstacle_s > _STARTING_S:
+            self._obstacle_s = math.inf
+            self._console.print(f"No trial can start: {status.obstacle}")
 
     def _on_diagnostics(self, message: Any) -> None:
         for health in to_health(message):
