@@ -49,6 +49,33 @@ def test_ros2_launch_runs_the_condition(launched):
     assert [event["kind"] for event in journal(launched / "SIM01")][-2:] == ["saved", "paused"]
 
 
+@pytest.mark.parametrize("name", ["umi", "leader", "leader_follower", "hmd_ego", "hmd_top_down"])
+def test_ros2_launch_runs_each_other_condition(ros, name):
+    study = "visual" if name.startswith("hmd") else "embodiment"
+    quick = f"{{extends: {study}, name: {name}, practice: never, gaze_check: {{required: false}}}}"
+    (ros.workspace / f"{name}.yaml").write_text(quick)
+    launch = f"exec ros2 launch gaze_teach_ros {name}.launch.py sim:=true trials:=1"
+    code, output = ros(f"{launch} study:={name}.yaml out:={name}")
+    assert code == 0 and "has died" not in output, output
+    assert "saved" in [event["kind"] for event in journal(ros.workspace / name / "SIM01")]
+
+
+def test_ros2_launch_runs_a_policy(ros):
+    if ros("python3 -c 'import torch, torchvision, safetensors'")[0]:
+        pytest.skip("that ROS installation lacks requirements/learn.txt")
+    untrained = pytest.importorskip("baselines.untrained", reason="needs the learn extra")
+    for phase in ("pick", "place"):
+        untrained.write_policy(ros.workspace / f"{phase}.safetensors", phase=phase)
+    untrained.write_gaze_model(ros.workspace / "eyes.safetensors")
+    (ros.workspace / "short.yaml").write_text("tasks: {whole: {time_limit_s: 3}}")
+    models = "checkpoint:=pick.safetensors then:=place.safetensors gaze_model:=eyes.safetensors"
+    rest = "sim:=true trials:=1 protocol:=short.yaml out:=rollouts"
+    code, output = ros(f"exec ros2 launch gaze_teach_ros policy.launch.py {models} {rest}")
+    assert code == 0 and "has died" not in output, output
+    bag = read_with_rosbags(ros.workspace / "rollouts/rollout0001_attempt1")
+    assert bag["/arms/left/action"] and bag["/policy/gaze"]
+
+
 def test_a_mistyped_launch_argument_starts_nothing(ros):
     code, output = ros("ros2 launch gaze_teach_ros wearable.launch.py simm:=true participant:=P01")
     assert code != 0
