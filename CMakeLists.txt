@@ -17,6 +17,11 @@ if(NOT INTERFACES_ONLY)
   install(PROGRAMS scripts/gaze-teach DESTINATION bin)
   install(PROGRAMS scripts/gaze-teach DESTINATION lib/${PROJECT_NAME})
 
+  # A link, so that `pip install --target libraries` may come before the build or after it.
+  set(share "\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/share/${PROJECT_NAME}")
+  install(CODE "file(MAKE_DIRECTORY \"${share}\")
+    file(CREATE_LINK \"${CMAKE_CURRENT_SOURCE_DIR}/libraries\" \"${share}/libraries\" SYMBOLIC)")
+
   # In a prefix of its own, which only our nodes use, it cannot shadow Interbotix's package.
   include(ExternalProject)
   set(fallback "${CMAKE_CURRENT_BINARY_DIR}/fallback")

@@ -3,6 +3,7 @@
 import functools
 import os
 import platform
+import sys
 from importlib import metadata
 from pathlib import Path
 from xml.etree import ElementTree
@@ -22,6 +23,17 @@ def config_file(name: str) -> Path:
     return share_dir() / "config" / name
 
 
+def use_own_libraries() -> None:
+    """In a colcon workspace they lie apart, so that a lab keeps its own NumPy and OpenCV."""
+    if (folder := share_dir() / "libraries").is_dir() and str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+
+
+def libraries_in_use() -> list[Path]:
+    """What `use_own_libraries` added, for the processes that this one starts."""
+    return [folder for folder in [share_dir() / "libraries"] if str(folder) in sys.path]
+
+
 def version() -> str:
     return ElementTree.parse(share_dir() / "package.xml").findtext("version", "")
 
@@ -35,7 +47,7 @@ def versions() -> dict[str, str]:
     libraries = {
         name: found.version
         for name in sorted(_LIBRARIES)
-        for found in metadata.distributions(name=name)
+        for found in list(metadata.distributions(name=name))[:1]
     }
     return {
         "gaze_teach_ros": version(),

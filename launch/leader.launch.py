@@ -1,6 +1,6 @@
 """Leader: the leader arm's own gripper does the task. No follower is commanded."""
 
-from gaze_teach_ros.bringup.ros_launch import describe_condition
+from gaze_teach_ros.bringup.ros_launch.descriptions import describe_condition
 
 
 def generate_launch_description():

@@ -1,6 +1,6 @@
 """UMI: ALOHA's gripper held in the hand, with eye-tracking glasses."""
 
-from gaze_teach_ros.bringup.ros_launch import describe_condition
+from gaze_teach_ros.bringup.ros_launch.descriptions import describe_condition
 
 
 def generate_launch_description():

@@ -1,6 +1,6 @@
 """Wearable: the participant's own hands, with eye-tracking glasses."""
 
-from gaze_teach_ros.bringup.ros_launch import describe_condition
+from gaze_teach_ros.bringup.ros_launch.descriptions import describe_condition
 
 
 def generate_launch_description():

@@ -63,6 +63,8 @@ def environment(domain: int, subnet: bool = False, simulated: bool = False) -> d
         "ROS_DOMAIN_ID": str(domain),
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET" if subnet else "LOCALHOST",
     }
+    for folder in resources.libraries_in_use():
+        forced["PYTHONPATH"] = ":".join(filter(None, [str(folder), inherited.get("PYTHONPATH")]))
     if resources.ros_distro() == "humble":
         forced["ROS_LOCALHOST_ONLY"] = "0" if subnet else "1"
     return _with_xs_messages(defaults | inherited | forced)

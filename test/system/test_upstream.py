@@ -1,5 +1,6 @@
 """Against a real ROS installation: colcon, `ros2 launch` and rosbag2."""
 
+import json
 import os
 import re
 import shutil
@@ -27,6 +28,9 @@ def ros(tmp_path_factory):
         if (ROOT / name).exists():
             (workspace / "src/gaze_teach_ros" / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, workspace / "src/gaze_teach_ros" / name)
+    own = workspace / "src/gaze_teach_ros/libraries/mcap-9.9.dist-info"
+    own.mkdir(parents=True)
+    (own / "METADATA").write_text("Name: mcap\nVersion: 9.9\n")
     subprocess.run(build, cwd=workspace, check=True)
 
     def run(script, patience_s=200):
@@ -47,6 +51,14 @@ def launched(ros):
 
 def test_ros2_launch_runs_the_condition(launched):
     assert [event["kind"] for event in journal(launched / "SIM01")][-2:] == ["saved", "paused"]
+
+
+def test_our_nodes_use_our_libraries_and_the_labs_programs_do_not(ros, launched):
+    setups = [event.setup for event in read_with_rosbags(launched / BAG)["/trial/event"]]
+    assert json.loads(max(setups))["versions"]["mcap"] == "9.9"
+    theirs = "import gaze_teach_ros.msg, importlib.metadata as m; print(m.version('mcap'))"
+    code, output = ros(f'python3 -c "{theirs}"')
+    assert code == 0 and "9.9" not in output
 
 
 @pytest.mark.parametrize("name", ["umi", "leader", "leader_follower", "hmd_ego", "hmd_top_down"])

@@ -1,4 +1,4 @@
-"""Our graphs as `ros2 launch` descriptions. Only launch files import this."""
+"""Our graphs as `ros2 launch` descriptions."""
 
 import contextlib
 from collections.abc import Callable
