@@ -16,6 +16,7 @@ from gaze_teach_ros.recording.recorder import TICK_PERIOD_S, RecorderSettings, T
 from gaze_teach_ros.recording.writers import choose_writer
 
 _DRAIN_PERIOD_S = 0.02
+_IDLE_AFTER_S = 2.0
 
 
 class RecorderParameters(RecorderSettings):
@@ -39,7 +40,7 @@ class RecorderNode(GraphNode):
             self.collect(topic.name, functools.partial(self._receive, topic.name), raw=True)
             for topic in in_order
         ]
-        self.every(_DRAIN_PERIOD_S, self._drain)
+        self._often, self._streamed_s = self.every(_DRAIN_PERIOD_S, self._drain), 0.0
         self.every(TICK_PERIOD_S, self._tick)
         self.report_health(self._health)
 
@@ -52,9 +53,16 @@ class RecorderNode(GraphNode):
             drain()
 
     def _receive(self, topic: str, data: bytes) -> None:
+        if topic in self._settings.streams:
+            self._streamed_s = time.monotonic()
         self._recorder.receive(Record(topic, time.time_ns(), data))
 
     def _tick(self) -> None:
+        if self._often.is_canceled():
+            self._drain()
+        flowing = time.monotonic() - self._streamed_s < _IDLE_AFTER_S
+        if flowing == self._often.is_canceled():  # waking so often is most of an idle node's work
+            self._often.reset() if flowing else self._often.cancel()
         now_ns = time.time_ns()
         self._recorder.tick(now_ns)
         closed = self._recorder.closed

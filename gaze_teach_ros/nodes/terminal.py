@@ -51,9 +51,9 @@ class TerminalNode(GraphNode):
                 raise GazeTeachError("the keyboard can be the pedal only in a terminal") from None
         self.subscribe(topics.EVENT, self._on_event)
         self.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
-        self.subscribe(topics.ARM_STATUS, self._on_arms)
         self._obstacle, self._obstacle_s = "", math.inf
         self.every(0.5, self.collect(topics.RECORDER_STATUS, self._on_recorder))
+        self.every(0.2, self.collect(topics.ARM_STATUS, self._on_arms))
 
     def close(self) -> None:
         with contextlib.suppress(OSError):

@@ -93,8 +93,8 @@ class TrialRecorder:
 
     def obstacle(self, now_ns: int) -> str:
         """Why no trial can start now, or "" if one can."""
-        if problem := self._clocks.disagreement() or self._arm_obstacle:
-            return problem
+        if self._arm_obstacle:
+            return self._arm_obstacle
         silent = [name for name in self._streams if self._is_stale(name, now_ns)]
         if topics.EVENT not in self._heard_ns:
             silent.append(topics.EVENT)
@@ -102,7 +102,9 @@ class TrialRecorder:
             return f"nothing is arriving on {', '.join(silent)}"
         if any(now_ns - self._flowing_since_ns[name] < self._lead_in_ns for name in self._streams):
             return "the streams have only just started"
-        return disk_obstacle(self._folder, self._settings.min_free_mb)
+        return self._clocks.disagreement() or disk_obstacle(
+            self._folder, self._settings.min_free_mb
+        )
 
     def receive(self, record: Record) -> None:
         self._watch_own_clock()

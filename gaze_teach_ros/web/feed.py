@@ -67,7 +67,10 @@ class Feed:
         self, request: web.Request, view: View, is_display: bool = False
     ) -> web.StreamResponse:
         socket = web.WebSocketResponse(compress=False, max_msg_size=100, heartbeat=20)
-        await socket.prepare(request)
+        try:
+            await socket.prepare(request)
+        except ConnectionError:  # the page has gone again already
+            raise web.HTTPBadRequest from None
         viewer = _Viewer()
         self.change(lambda: self._viewers.update({viewer: is_display}))
         feeding = asyncio.create_task(self._feed(socket, viewer, view))
