@@ -1,7 +1,7 @@
 # A policy that trains in a minute or two on a CPU. policy_paper.yaml lists every setting.
 model:
   image_px: [96, 72]
-  crop_px: [96, 72]      # a pixel is 6 mm of table, so a random crop blurs where to grasp
+  crop_px: [96, 72]      # no random crop: the camera is fixed, and a pixel is 6 mm of table
   rate_hz: 2.5
   observations: 1
   horizon: 8
