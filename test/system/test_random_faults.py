@@ -81,7 +81,7 @@ class Campaign(contextlib.ExitStack):
     def launch(self):
         self._alive = self.enter_context(contextlib.ExitStack())
         self.run = self._alive.enter_context(self.start())
-        self.run.expect("block")
+        self.run.expect("SIM01 (simulated), block")
         if self.condition.startswith("leader"):
             probe = self._alive.enter_context(Probe(self.run.domain()))
             commands = probe.listen(JointGroupCommand, "/follower_left/commands/joint_group")
@@ -117,7 +117,9 @@ class Campaign(contextlib.ExitStack):
     def fill_disk(self):
         with (self.disk / "filler").open("wb") as filler:
             spare = self.rng.choice([2**20, 12 * 2**20, 24 * 2**20])
-            os.posix_fallocate(filler.fileno(), 0, shutil.disk_usage(self.disk).free - spare)
+            while (more := shutil.disk_usage(self.disk).free - spare) > 0:
+                with contextlib.suppress(OSError):  # the recorder is writing too
+                    os.posix_fallocate(filler.fileno(), os.fstat(filler.fileno()).st_size, more)
         time.sleep(self.rng.uniform(0.5, 3))
         (self.disk / "filler").unlink()
 
