@@ -72,7 +72,6 @@ class Campaign(contextlib.ExitStack):
         ]
         self._arguments += ["--study", home / "study.yaml", "--rig", home / "rig.yaml"]
         self.finished, self.journal_so_far, self.arm_logs = {}, b"", []
-        self.launch()
 
     def start(self):
         environment = os.environ | self.clock.environment
@@ -170,6 +169,7 @@ def test_no_trial_is_lost_or_passes_for_good_and_no_arm_jumps(tmp_path, conditio
     ]
     rng.shuffle(faults)
     with Campaign(tmp_path, condition, rng) as campaign:
+        campaign.launch()
         campaign.wait_for("saved")
         for number, fault in enumerate(faults, 1):
             time.sleep(rng.uniform(0, 3))
