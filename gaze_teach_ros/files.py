@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from gaze_teach_ros.errors import GazeTeachError
+
 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -39,3 +41,12 @@ class FolderLock:
 
     def close(self) -> None:
         os.close(self._descriptor)
+
+
+def claim_folder(folder: Path) -> FolderLock:
+    """For one run's results. It is made if need be."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        return FolderLock(folder)
+    except BlockingIOError:
+        raise GazeTeachError(f"another run is using {folder}: stop that one first") from None

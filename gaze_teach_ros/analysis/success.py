@@ -1,11 +1,10 @@
 """The paper's Table 5: how often each policy succeeded, and whether they differ."""
 
-import math
-
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from gaze_teach_ros.analysis import display
 from gaze_teach_ros.analysis.pairs import holm
 from gaze_teach_ros.study.evaluation import EvaluationFolder, outcomes
 
@@ -29,7 +28,12 @@ def fisher_p(successes: int, trials: int, other_successes: int, other_trials: in
 
 def percent(share: float, decimals: int = 1) -> str:
     """Halves go up, as in the paper."""
-    return f"{math.floor(share * 10 ** (decimals + 2) + 0.5 + 1e-9) / 10**decimals:.{decimals}f}"
+    return display.number(100 * share, f".{decimals}f")
+
+
+def sign_p(wins: int, losses: int) -> float:
+    """The exact sign test. For pairs of outcomes it is McNemar's."""
+    return float(stats.binomtest(wins, wins + losses).pvalue) if wins or losses else 1.0
 
 
 def rollout_table(folder: EvaluationFolder) -> pd.DataFrame:
@@ -85,9 +89,5 @@ def _counts(results: "pd.Series[bool]") -> tuple[int, int]:
 
 
 def _mcnemar_p(pairs: pd.DataFrame) -> float:
-    """Exact, on the layouts where the two differ."""
     first, second = pairs.to_numpy(bool).T
-    differing = int((first != second).sum())
-    return (
-        float(stats.binomtest(int((first & ~second).sum()), differing).pvalue) if differing else 1.0
-    )
+    return sign_p(int((first & ~second).sum()), int((second & ~first).sum()))

@@ -17,6 +17,7 @@ from gaze_teach_ros.control.arms import START, follower
 from gaze_teach_ros.control.chunks import follower_targets
 from gaze_teach_ros.control.rollouts import Stance
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.files import claim_folder
 from gaze_teach_ros.learning.entrants import descriptions, enter, require_fit
 from gaze_teach_ros.learning.policy_settings import PolicyDescription
 from gaze_teach_ros.recording.recorder import disk_obstacle
@@ -60,7 +61,7 @@ def open_evaluation(request: PolicyRequest, held: contextlib.ExitStack) -> Evalu
         entrants=entrants,
     )
     folder = EvaluationFolder((request.out or default_folder(entrants, wanted.rig)).expanduser())
-    held.callback(folder.lock().close)
+    held.callback(claim_folder(folder.path).close)
     if obstacle := disk_obstacle(folder.path, rig.recorder.min_free_mb):
         raise GazeTeachError(obstacle)
     if len(folder.freeze(wanted).rollouts) == len(outcomes(folder.journal().events)):

@@ -11,7 +11,6 @@ from typer import Option
 
 from gaze_teach_ros.cli.learning import On, require_torch
 from gaze_teach_ros.cli.output import show, show_table
-from gaze_teach_ros.errors import GazeTeachError
 
 _Only = Annotated[list[str] | None, Option(help="Only this one. Give it again for another.")]
 _Preset = Annotated[str, Option(help="small, paper, or a YAML file.")]
@@ -41,7 +40,7 @@ def replicate(
     from gaze_teach_ros.experiments.replication import design, results, table
     from gaze_teach_ros.experiments.replication.steps import Plan
     from gaze_teach_ros.experiments.replication.workers import done, run_steps
-    from gaze_teach_ros.files import FolderLock
+    from gaze_teach_ros.files import claim_folder
     from gaze_teach_ros.learning.glc.preset import load_preset
     from gaze_teach_ros.learning.policy_settings import load_policy_preset
 
@@ -61,12 +60,7 @@ def replicate(
         gaze_model=load_preset(gaze_preset, steps=gaze_steps),
     )
     planned, began_s = Plan(conditions, _command, on).steps(cells), time.monotonic()
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FolderLock(out)
-    except BlockingIOError:
-        raise GazeTeachError(f"another run is using {out}: stop that one first") from None
-    with closing(lock):
+    with closing(claim_folder(out)):
         design.freeze(out, conditions)
         count = sum(bool(done(out, step)) for step in planned)
         _say(f"{len(cells)} policies in {len(planned)} steps, with logs in {out / 'steps'}")

@@ -9,6 +9,7 @@ from gaze_teach_ros.annotation.parallel import on_all_cores
 from gaze_teach_ros.control.settings import ArmSettings
 from gaze_teach_ros.experiments.rollout_video import write_rollout_video
 from gaze_teach_ros.experiments.rollouts import Outcome, roll_out
+from gaze_teach_ros.files import claim_folder
 from gaze_teach_ros.learning.entrants import require_fit
 from gaze_teach_ros.sim.aloha.cameras import CAMERAS
 from gaze_teach_ros.study.evaluation import (
@@ -30,7 +31,7 @@ def evaluate_offline(out: Path, protocol: Protocol, entrants: Sequence[Entrant])
     require_fit(entrants, ArmSettings(), list(CAMERAS), simulated=True)
     folder = EvaluationFolder(out)
     wanted = Evaluation(rig="offline", seed=0, protocol=protocol, entrants=tuple(entrants))
-    with closing(folder.lock()):
+    with closing(claim_folder(out)):
         evaluation, journal = folder.freeze(wanted), folder.journal()
         done = outcomes(journal.events)
         own = [

@@ -13,11 +13,11 @@ from gaze_teach_ros.learning.attempts import Selection, episode_name
 from gaze_teach_ros.learning.checkpoint import load_checkpoint, save_checkpoint
 from gaze_teach_ros.learning.episodes import Progress, Request
 from gaze_teach_ros.learning.gaze_labels import DEFAULT_NAME
-from gaze_teach_ros.learning.policy import KIND, DiffusionPolicy
+from gaze_teach_ros.learning.policy import KIND, DiffusionPolicy, policy_of
 from gaze_teach_ros.learning.policy_data import load_policy_data
 from gaze_teach_ros.learning.policy_settings import PolicyDescription
 from gaze_teach_ros.learning.recipes import View
-from gaze_teach_ros.learning.runtime import Floats, Runtime, build_runtime, int8, policy_of
+from gaze_teach_ros.learning.runtime import Floats, Runtime, build_runtime, int8
 from gaze_teach_ros.learning.training import require_checkpoint_name
 from gaze_teach_ros.learning.windows import Demonstration, PolicyWindows
 

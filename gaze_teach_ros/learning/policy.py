@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from gaze_teach_ros import yaml_files
 from gaze_teach_ros.learning.action_unet import ActionUnet
 from gaze_teach_ros.learning.batches import Batch
-from gaze_teach_ros.learning.checkpoint import load_checkpoint
+from gaze_teach_ros.learning.checkpoint import Checkpoint, load_checkpoint
 from gaze_teach_ros.learning.image_encoder import ImageEncoder
 from gaze_teach_ros.learning.policy_settings import ARM_VALUES, Architecture, PolicyDescription
 
@@ -123,8 +125,23 @@ def build_policy(description: PolicyDescription) -> DiffusionPolicy:
 
 
 def load_policy(path: Path) -> tuple[DiffusionPolicy, PolicyDescription]:
-    checkpoint = load_checkpoint(path, KIND)
-    description = yaml_files.validate(PolicyDescription, checkpoint.description, path)
-    policy = build_policy(description)
-    checkpoint.load_into(policy, path)
+    return policy_of(load_checkpoint(path, KIND), path)
+
+
+def policy_of(checkpoint: Checkpoint, source: Path) -> tuple[DiffusionPolicy, PolicyDescription]:
+    description = yaml_files.validate(PolicyDescription, checkpoint.description, source)
+    with _NoRandomStart():
+        policy = build_policy(description)
+    checkpoint.load_into(policy, source)
     return policy.eval().requires_grad_(False), description
+
+
+class _NoRandomStart(TorchFunctionMode):
+    """Drawing weights that a checkpoint is about to replace takes longer than reading it."""
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
+    ) -> Any:
+        if func in (torch.nn.init.kaiming_uniform_, Tensor.normal_):
+            return args[0] if args else kwargs["tensor"]
+        return func(*args, **(kwargs or {}))

@@ -12,7 +12,7 @@ from pydantic import Field, field_validator
 
 from gaze_teach_ros import resources, yaml_files
 from gaze_teach_ros.errors import GazeTeachError
-from gaze_teach_ros.files import FolderLock, write_atomically
+from gaze_teach_ros.files import write_atomically
 from gaze_teach_ros.study.events import Event, Kind
 from gaze_teach_ros.study.journal import Journal
 from gaze_teach_ros.yaml_files import Settings
@@ -136,13 +136,6 @@ class EvaluationFolder:
         if not (journal := self.journal()).order:
             journal.enrol("blind")
         return wanted
-
-    def lock(self) -> FolderLock:
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            return FolderLock(self.path)
-        except BlockingIOError:
-            raise GazeTeachError(f"another run is using {self.path}: stop that one first") from None
 
     def journal(self) -> Journal:
         return Journal(self.path / "rollouts.jsonl")

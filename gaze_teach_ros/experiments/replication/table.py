@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
-from scipy import stats
 
 from gaze_teach_ros.analysis import display
 from gaze_teach_ros.analysis.pairs import holm
-from gaze_teach_ros.analysis.success import fisher_p, percent, rollout_table, wilson
+from gaze_teach_ros.analysis.success import fisher_p, percent, rollout_table, sign_p, wilson
 from gaze_teach_ros.experiments.replication.design import DEVICES, NO_DEVICE, RECIPES, Cell
 from gaze_teach_ros.study.evaluation import EvaluationFolder
 
@@ -100,5 +99,4 @@ def _paired_p(own: pd.DataFrame, other: pd.DataFrame | None) -> float:
     both = own.merge(other, on=["seed", "layout"])
     sums = both.groupby("layout")[["success_x", "success_y"]].sum()
     lead = sums["success_x"] - sums["success_y"]
-    differing = int((lead != 0).sum())
-    return float(stats.binomtest(int((lead > 0).sum()), differing).pvalue) if differing else 1.0
+    return sign_p(int((lead > 0).sum()), int((lead < 0).sum()))

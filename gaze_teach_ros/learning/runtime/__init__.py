@@ -10,12 +10,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.overrides import TorchFunctionMode
 
-from gaze_teach_ros import yaml_files
 from gaze_teach_ros.errors import GazeTeachError
-from gaze_teach_ros.learning.checkpoint import Checkpoint, load_checkpoint
-from gaze_teach_ros.learning.policy import KIND, DiffusionPolicy, build_policy
+from gaze_teach_ros.learning.checkpoint import load_checkpoint
+from gaze_teach_ros.learning.policy import KIND, DiffusionPolicy, policy_of
 from gaze_teach_ros.learning.policy_settings import PolicyDescription
 from gaze_teach_ros.learning.runtime import int8
 from gaze_teach_ros.learning.runtime.cpu import Traced, packed
@@ -52,14 +50,6 @@ def load_runtime(
     weights, quantised = int8.unstored(checkpoint.weights)
     policy, description = policy_of(replace(checkpoint, weights=weights), path)
     return build_runtime(policy, device, threads, quantised), description
-
-
-def policy_of(checkpoint: Checkpoint, source: Path) -> tuple[DiffusionPolicy, PolicyDescription]:
-    description = yaml_files.validate(PolicyDescription, checkpoint.description, source)
-    with _NoRandomStart():
-        policy = build_policy(description)
-    checkpoint.load_into(policy, source)
-    return policy.eval().requires_grad_(False), description
 
 
 def build_runtime(
@@ -109,14 +99,3 @@ class _Runtime:
 
     def plan(self, seen: Floats, states: Floats, noise: Floats) -> Floats:
         return self._plan(seen, states, noise)
-
-
-class _NoRandomStart(TorchFunctionMode):
-    """Drawing weights that a checkpoint is about to replace takes longer than reading it."""
-
-    def __torch_function__(
-        self, func: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
-    ) -> Any:
-        if func in (torch.nn.init.kaiming_uniform_, Tensor.normal_):
-            return args[0] if args else kwargs["tensor"]
-        return func(*args, **(kwargs or {}))
