@@ -47,7 +47,8 @@ def listen() -> None:
 
 
 def record(folder: Path, options: argparse.Namespace) -> np.ndarray:
-    from baselines.untrained import write_gaze_model, write_policy
+    sys.path.append(str(Path(__file__).parents[1] / "test"))
+    from support.untrained import write_gaze_model, write_policy
 
     rig = {"sides": ("left", "right"), "cameras": ("cam_high", "cam_low")}
     policy = write_policy(folder / "policy.safetensors", options.preset, **rig)

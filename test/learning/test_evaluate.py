@@ -10,8 +10,6 @@ import pytest
 
 pytest.importorskip("torch", reason="needs the learn extra")
 
-from baselines.untrained import write_gaze_model, write_policy
-
 from gaze_teach_ros.bringup.policy import open_evaluation
 from gaze_teach_ros.bringup.request import PolicyRequest
 from gaze_teach_ros.control.arms import GRIPPER_PRESETS
@@ -22,6 +20,7 @@ from gaze_teach_ros.sim.aloha.operator import follow
 from gaze_teach_ros.sim.aloha.world import World
 from gaze_teach_ros.study.evaluation import Evaluation, EvaluationFolder, load_protocol
 from support.commands import gaze_teach, one_line
+from support.untrained import write_gaze_model, write_policy
 
 
 @pytest.fixture(scope="module")

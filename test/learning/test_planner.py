@@ -5,8 +5,6 @@ import pytest
 
 pytest.importorskip("torch", reason="needs the learn extra")
 
-from baselines.untrained import describe
-
 from gaze_teach_ros import topics
 from gaze_teach_ros.control.chunks import values_of
 from gaze_teach_ros.control.readings import parse_reading
@@ -21,6 +19,7 @@ from gaze_teach_ros.recording import messages
 from gaze_teach_ros.recording.reader import read_bag
 from gaze_teach_ros.video import encode_jpeg
 from support import demonstrations as demo
+from support.untrained import describe
 
 JPEG = encode_jpeg(np.zeros((240, 320, 3), np.uint8))
 MS = 10**6

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -82,6 +83,13 @@ class Running:
 
     def node(self, module):
         return next(c for c in self.children() if f"gaze_teach_ros.{module}" in c.cmdline())
+
+    def pages(self, module="nodes.console"):
+        """The addresses that were printed, once they are served, which is on loopback alone."""
+        ports = self.node(module).net_connections
+        until(lambda: [each for each in ports("tcp") if each.status == psutil.CONN_LISTEN])
+        assert {each.laddr.ip for each in ports("tcp")} == {"127.0.0.1"}
+        return re.findall(r"(?:Console|display): +(\S+)", self.output)
 
     def domain(self):
         return int(self.node("nodes.trial").environ()["ROS_DOMAIN_ID"])

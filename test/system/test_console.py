@@ -6,7 +6,6 @@ import signal
 
 import cv2
 import numpy as np
-import psutil
 import pytest
 import yaml
 from playwright.sync_api import expect
@@ -14,7 +13,7 @@ from playwright.sync_api import expect
 from support.bags import journal, read_with_rosbags
 from support.browser import chromium
 from support.commands import start
-from support.waiting import PATIENCE_S, until
+from support.waiting import PATIENCE_S
 
 MARKUP = "<img src=x onerror=alert(1)><b>ö</b>"
 STUDY = f"""
@@ -39,10 +38,7 @@ expect.set_options(timeout=PATIENCE_S * 1000)
 
 def open_pages(run, browser):
     run.expect(" trials\n")
-    urls = re.findall(r"(?:Console|display): +(\S+)", run.output)
-    ports = run.node("nodes.console").net_connections
-    until(lambda: [each for each in ports("tcp") if each.status == psutil.CONN_LISTEN])
-    assert {each.laddr.ip for each in ports("tcp")} == {"127.0.0.1"}
+    urls = run.pages()
     pages = [browser.new_page() for _ in urls]
     for page, url in zip(pages, urls, strict=True):
         page.goto(url)

@@ -11,7 +11,6 @@ import pytest
 
 pytest.importorskip("torch", reason="needs the learn extra")
 
-from baselines.untrained import SWAY_RAD, write_gaze_model, write_policy
 from interbotix_xs_msgs.msg import JointGroupCommand
 from interbotix_xs_msgs.srv import RegisterValues
 from playwright.sync_api import expect
@@ -29,6 +28,7 @@ from support.bags import read_with_rosbags
 from support.browser import chromium
 from support.commands import Running, gaze_teach, start
 from support.probe import Probe
+from support.untrained import SWAY_RAD, write_gaze_model, write_policy
 from support.waiting import until
 
 pytestmark = pytest.mark.realtime
@@ -137,7 +137,7 @@ def judge_from_the_console(lab):
     with chromium() as browser:
         page, sent = browser.new_page(), []
         page.on("websocket", lambda socket: socket.on("framereceived", sent.append))
-        page.goto(next(line.split()[-1] for line in lab.run.lines if line.startswith("Console")))
+        page.goto(*lab.run.pages("nodes.rollout_console"))
         expect.set_options(timeout=90_000)
         for number, verdict in ((1, "y"), (2, "f")):
             expect(page.locator("#number")).to_have_text(f"Rollout {number} of 32")

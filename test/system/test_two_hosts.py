@@ -80,7 +80,7 @@ def test_no_trial_starts_while_the_clocks_disagree(tmp_path, unchecked):
 
 
 def test_a_policy_drives_the_other_machines_arms(tmp_path):
-    untrained = pytest.importorskip("baselines.untrained", reason="needs the learn extra")
+    untrained = pytest.importorskip("support.untrained", reason="needs the learn extra")
     policy = untrained.write_policy(tmp_path / "policy.safetensors")
     out = EvaluationFolder(tmp_path / "out")
     with Site(tmp_path) as site:

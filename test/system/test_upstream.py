@@ -75,7 +75,7 @@ def test_ros2_launch_runs_each_other_condition(ros, name):
 def test_ros2_launch_runs_a_policy(ros):
     if ros("python3 -c 'import torch, torchvision, safetensors'")[0]:
         pytest.skip("that ROS installation lacks requirements/learn.txt")
-    untrained = pytest.importorskip("baselines.untrained", reason="needs the learn extra")
+    untrained = pytest.importorskip("support.untrained", reason="needs the learn extra")
     for phase in ("pick", "place"):
         untrained.write_policy(ros.workspace / f"{phase}.safetensors", phase=phase)
     untrained.write_gaze_model(ros.workspace / "eyes.safetensors")
