@@ -1,7 +1,8 @@
 """Videos for people to watch."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -13,29 +14,36 @@ from gaze_teach_ros.files import replacing
 from gaze_teach_ros.vision.jpeg import Image
 
 _MS = Fraction(1, 1000)
-_FRAME_MS, _LONGEST_PAUSE_MS = 40, 500
+_FRAME_MS = 40
+
+Take = Iterable[tuple[int, Image]]  # stamps, and BGR pictures of even sides
 
 
-def write_mp4(path: Path, frames: Iterable[tuple[int, Image]]) -> None:
-    """Stamps and BGR pictures of even sides. It keeps their pace, but for long pauses."""
-    reformatter, time_ms, last_ns = VideoReformatter(), 0, None
+def write_mp4(path: Path, takes: Iterable[Take]) -> None:
+    """One take after another, each at the pace of its stamps, so that a gap shows as a freeze."""
+    reformatter, time_ms = VideoReformatter(), -_FRAME_MS
     with replacing(path) as partial, av.open(partial, "w", format="mp4") as video:
         stream = video.add_stream("libx264", rate=25, options={"preset": "superfast", "crf": "24"})
         stream.codec_context.time_base = _MS
-        for stamp_ns, bgr in frames:
-            if last_ns is None:
+        for step_ms, bgr in chain.from_iterable(map(_with_steps, takes)):
+            if time_ms < 0:
                 stream.height, stream.width = bgr.shape[:2]
-            elif 0 <= (step_ms := (stamp_ns - last_ns) // 10**6) <= _LONGEST_PAUSE_MS:
-                time_ms += max(step_ms, 1)
-            else:
-                time_ms += _FRAME_MS
+            time_ms += step_ms
             frame = av.VideoFrame.from_ndarray(bgr, format="bgr24")
             frame = reformatter.reformat(frame, stream.width, stream.height, "yuv420p")
-            frame.pts, frame.time_base, last_ns = time_ms, _MS, stamp_ns
+            frame.pts, frame.time_base = time_ms, _MS
             video.mux(stream.encode(frame))
-        if last_ns is None:
+        if time_ms < 0:
             raise GazeTeachError(f"there is no picture to put in {path}")
         video.mux(stream.encode())
+
+
+def _with_steps(take: Take) -> Iterator[tuple[int, Image]]:
+    last_ms = None
+    for stamp_ns, bgr in take:
+        stamp_ms = stamp_ns // 10**6
+        yield _FRAME_MS if last_ms is None else max(stamp_ms - last_ms, 1), bgr
+        last_ms = stamp_ms
 
 
 def write_text(bgr: Image, text: str, origin: tuple[int, int]) -> None:

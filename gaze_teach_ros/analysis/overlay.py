@@ -27,8 +27,7 @@ Image = NDArray[np.uint8]
 
 
 def write_overlay(trials: Iterable[TrialBag], path: Path) -> None:
-    """The trials one after another, each at the pace of its stamps."""
-    write_mp4(path, (frame for trial in trials for frame in _frames(trial)))
+    write_mp4(path, map(_frames, trials))
 
 
 def _frames(trial: TrialBag) -> Iterator[tuple[int, Image]]:

@@ -19,7 +19,7 @@ _YELLOW = (0, 220, 255)
 
 def write_rollout_overlay(path: Path, camera: str, bags: Iterable[tuple[Path, str, str]]) -> None:
     """Each bag comes with a line for the top and one for the bottom."""
-    write_mp4(path, (frame for each in bags for frame in _frames(camera, *each)))
+    write_mp4(path, (_frames(camera, *each) for each in bags))
 
 
 def _frames(camera: str, bag: Path, top: str, bottom: str) -> Iterator[tuple[int, Image]]:

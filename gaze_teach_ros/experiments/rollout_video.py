@@ -21,7 +21,7 @@ _EVERY = 2  # of the camera's frames
 def write_rollout_video(path: Path, outcomes: Sequence[Outcome], captions: Sequence[str]) -> None:
     """The outcomes must have been filmed."""
     with closing(RobotCameras(width=_WIDTH_PX, height=_HEIGHT_PX)) as cameras:
-        write_mp4(path, _frames(cameras, outcomes, captions))
+        write_mp4(path, [_frames(cameras, outcomes, captions)])
 
 
 def _frames(

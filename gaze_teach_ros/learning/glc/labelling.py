@@ -15,8 +15,9 @@ from gaze_teach_ros.learning.glc.accuracy import Errors, cue_labels, offsets_px,
 from gaze_teach_ros.learning.glc.clips import Footage, Pace, load_footage, measure_pace
 from gaze_teach_ros.learning.glc.fit import Progress, quietly
 from gaze_teach_ros.learning.glc.predictor import GazePredictor
-from gaze_teach_ros.learning.glc.preview import write_preview
+from gaze_teach_ros.learning.glc.preview import preview_frames
 from gaze_teach_ros.learning.glc.scores import same_peaks
+from gaze_teach_ros.mp4 import write_mp4
 
 INT8_AGREEMENT = 0.95  # the share of frames whose peak must stay within one cell
 
@@ -84,7 +85,8 @@ def label_demonstrations(
         path.with_suffix(".mp4").unlink(missing_ok=True)  # it shows the labels just replaced
         if len(videos) < previews and span:
             videos.append(path.with_suffix(".mp4"))
-            write_preview(videos[-1], footage[attempt], topic, predicted, cue_px, network)
+            take = preview_frames(footage[attempt], topic, predicted, cue_px, network)
+            write_mp4(videos[-1], [take])
     frame_count = sum(len(each.frames) for each in footage.values())
     simulated = predictor.description.simulated or any(a.simulated for a in found.attempts)
     on_cue = summarise(offsets)
