@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gaze_teach_ros.analysis import display
 from gaze_teach_ros.analysis.plotting import colour_of, new_figure
-from gaze_teach_ros.analysis.success import percent, rollout_table, success_table
+from gaze_teach_ros.analysis.success import rate_cells, rollout_table, success_table
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.study.evaluation import Evaluation, EvaluationFolder
 from gaze_teach_ros.study.events import Kind
@@ -55,14 +56,11 @@ class EvaluationResults:
         rows = []
         for row in self.counts.to_dict("records"):
             cells = [row["task"], _ENVIRONMENTS[row["environment"]], row["policy"]]
-            cells += [f"{row['successes']}/{row['trials']}"]
-            cells += [percent(row["successes"] / row["trials"])]
-            cells += [f"{percent(row['ci95_low'], 0)} to {percent(row['ci95_high'], 0)}"]
             tests = ["reference", "", ""]
             if isinstance(row["against"], str):
                 tests = [display.p_value(row["p_fisher"]), display.starred(row["p_holm"])]
                 tests.append(display.p_value(row["p_mcnemar"]))
-            rows.append(cells + tests * tested)
+            rows.append(cells + rate_cells(row) + tests * tested)
         return display.TextTable(headings + ["p", "Holm p", "Paired p"] * tested, rows, 3)
 
     def figure(self) -> Figure:
@@ -72,15 +70,19 @@ class EvaluationResults:
         figure = new_figure(height_in, ["SIMULATED"] * self.simulated)
         ratios = [len(cell) for _, cell in cells]
         panels = figure.subplots(len(cells), sharex=True, squeeze=False, height_ratios=ratios)
-        for axes, ((task, environment), cell) in zip(panels[:, 0], cells, strict=True):
-            rate = 100 * cell["successes"] / cell["trials"]
-            reach = [abs(rate - 100 * cell[end]) for end in ("ci95_low", "ci95_high")]
+        for axes, (_, cell) in zip(panels[:, 0], cells, strict=True):
             colours = [colour_of(name, names) for name in cell["policy"]]
-            axes.barh(cell["policy"], rate, 0.7, color=colours, xerr=reach, error_kw={"lw": 0.8})
-            axes.set_title(
-                f"{str(task).capitalize()}, {_ENVIRONMENTS[str(environment)]}", loc="left"
-            )
-            axes.set(xlim=(0, 100), ylim=(len(cell) - 0.5, -0.5))
-            axes.grid(axis="x")
+            draw_rates(axes, cell, list(cell["policy"]), colours)
         panels[-1, 0].set_xlabel("Success (%)")
         return figure
+
+
+def draw_rates(axes: Axes, cell: pd.DataFrame, labels: list[str], colours: list[str]) -> None:
+    """A bar with its interval for each row of one task and environment."""
+    rate = 100 * cell["successes"] / cell["trials"]
+    reach = [abs(rate - 100 * cell[end]) for end in ("ci95_low", "ci95_high")]
+    axes.barh(labels, rate, 0.7, color=colours, xerr=reach, error_kw={"lw": 0.8})
+    task, environment = cell.iloc[0][["task", "environment"]]
+    axes.set_title(f"{task.capitalize()}, {_ENVIRONMENTS[environment]}", loc="left")
+    axes.set(xlim=(0, 100), ylim=(len(cell) - 0.5, -0.5))
+    axes.grid(axis="x")

@@ -1,5 +1,8 @@
 """The paper's Table 5: how often each policy succeeded, and whether they differ."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -29,6 +32,15 @@ def fisher_p(successes: int, trials: int, other_successes: int, other_trials: in
 def percent(share: float, decimals: int = 1) -> str:
     """Halves go up, as in the paper."""
     return display.number(100 * share, f".{decimals}f")
+
+
+def rate_cells(row: Mapping[Any, Any]) -> list[str]:
+    """k/n, the percentage and its interval."""
+    return [
+        f"{row['successes']}/{row['trials']}",
+        percent(row["successes"] / row["trials"]),
+        f"{percent(row['ci95_low'], 0)} to {percent(row['ci95_high'], 0)}",
+    ]
 
 
 def sign_p(wins: int, losses: int) -> float:

@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from gaze_teach_ros.analysis.display import TextTable
+from gaze_teach_ros.analysis.evaluation_report import draw_rates
 from gaze_teach_ros.analysis.plotting import INK, colour_of, house_style, new_figure
 from gaze_teach_ros.experiments.replication import table
 from gaze_teach_ros.experiments.replication.design import RECIPES
@@ -17,7 +18,6 @@ NOTE = (
     "against the baseline, corrected over the table. Paired p is the sign test over layouts "
     "against the baseline, and the last column is the same against the first gaze row."
 )
-_ENVIRONMENTS = {"id": "in distribution", "ood": "among distractors"}
 
 
 def write_results(out: Path, rollouts: pd.DataFrame) -> TextTable:
@@ -38,16 +38,10 @@ def _figure(counts: pd.DataFrame, pooled: pd.DataFrame) -> Figure:
         len(heights), 2, sharex=True, sharey="row", squeeze=False, height_ratios=heights
     )
     counts = counts.assign(rate=100 * counts["successes"] / counts["trials"])
-    for axes, ((task, name), panel) in zip(grid.flat, pooled.groupby(table.PANEL), strict=True):
+    for axes, (_, panel) in zip(grid.flat, pooled.groupby(table.PANEL), strict=True):
         titles = list(map(table.method_title, panel["recipe"], panel["device"]))
-        rate = 100 * panel["successes"] / panel["trials"]
-        reach = [abs(rate - 100 * panel[end]) for end in ("ci95_low", "ci95_high")]
-        colours = [colour_of(recipe, RECIPES) for recipe in panel["recipe"]]
-        axes.barh(titles, rate, 0.7, color=colours, xerr=reach, error_kw={"lw": 0.8})
+        draw_rates(axes, panel, titles, [colour_of(each, RECIPES) for each in panel["recipe"]])
         seeds = panel[table.PANEL + table.METHOD].assign(title=titles).merge(counts)
         axes.plot(seeds["rate"], seeds["title"], "o", ms=2.5, mfc="white", mec=INK, clip_on=False)
-        axes.set_title(f"{str(task).capitalize()}, {_ENVIRONMENTS[str(name)]}", loc="left")
-        axes.set(xlim=(0, 100), ylim=(len(panel) - 0.5, -0.5))
-        axes.grid(axis="x")
     figure.supxlabel("Success (%), with its 95% interval and a dot for each seed", size=8)
     return figure

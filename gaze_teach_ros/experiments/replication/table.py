@@ -8,7 +8,7 @@ import pandas as pd
 
 from gaze_teach_ros.analysis import display
 from gaze_teach_ros.analysis.pairs import holm
-from gaze_teach_ros.analysis.success import fisher_p, percent, rollout_table, sign_p, wilson
+from gaze_teach_ros.analysis.success import fisher_p, rate_cells, rollout_table, sign_p, wilson
 from gaze_teach_ros.experiments.replication.design import DEVICES, NO_DEVICE, RECIPES, Cell
 from gaze_teach_ros.study.evaluation import EvaluationFolder
 
@@ -63,16 +63,14 @@ def method_title(recipe: str, device: str) -> str:
 
 
 def text_table(table: pd.DataFrame) -> display.TextTable:
-    headings = ["Task", "Table", "Recipe", "k/n", "By seed", "%", "95% CI"]
+    headings = ["Task", "Table", "Recipe", "By seed", "k/n", "%", "95% CI"]
     rows = [
         [
             row["task"],
             row["environment"],
             method_title(row["recipe"], row["device"]),
-            f"{row['successes']}/{row['trials']}",
             row["by_seed"],
-            percent(row["successes"] / row["trials"]),
-            f"{percent(row['ci95_low'], 0)} to {percent(row['ci95_high'], 0)}",
+            *rate_cells(row),
             *(
                 "" if math.isnan(row[test]) else display.p_value(row[test])
                 for test in ("p_holm", "p_paired", "p_paired_gaze")
