@@ -16,6 +16,7 @@ from gaze_teach_ros.annotation import store
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.recording.reader import storage_files
 from gaze_teach_ros.study.events import Event, Kind, State
+from gaze_teach_ros.study.exports import exports_of
 from gaze_teach_ros.study.folder import StudyFolder
 
 _LOG = "withdrawals.txt"  # one date a line, and no id
@@ -29,6 +30,7 @@ class Withdrawal:
     folders: list[Path]  # to delete: their own, others that bear their id, their uncut recordings
     reports: list[Path]  # to delete
     backups: list[str]  # recordings on the glasses' SD card
+    exports: list[Path]  # datasets that hold their episodes among other people's
     checkpoints: list[Path]  # trained on them
     unlabelled: list[Path]  # checkpoints that do not say whom they were trained on
     elsewhere: list[Path]  # to check: they may hold more of their data, or someone else's
@@ -54,6 +56,7 @@ def plan_withdrawal(folder: StudyFolder, typed: str, searched: Sequence[Path]) -
         folders=folders,
         reports=reports_of(folder.path, home.name),
         backups=_backups(folder, home),
+        exports=sorted({path for each in folders for path in exports_of(each)}),
         checkpoints=[p for p, ids in trained_on.items() if ids and home.name.lower() in ids],
         unlabelled=[path for path, ids in trained_on.items() if ids is None],
         elsewhere=doubtful + [path for path in linked if not path.is_relative_to(home.resolve())],

@@ -32,6 +32,7 @@ def withdraw(
     _list(f"To delete for good, with all that is in them ({name}'s data):", plan.folders)
     _list(f"To delete, as they show {name} (`gaze-teach report` makes new ones):", plan.reports)
     _list("Yours to delete from the Glasses 3's SD card, unless backups were off:", plan.backups)
+    _list(f"Yours to delete and export again (they hold {name}'s episodes):", plan.exports)
     _list(f"Yours to retrain or delete, with their exports (trained on {name}):", plan.checkpoints)
     _list("Yours to check (they do not say whom they were trained on):", plan.unlabelled)
     _list(f"Yours to check (they may hold more of {name}'s data):", plan.elsewhere)

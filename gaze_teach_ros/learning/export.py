@@ -19,6 +19,7 @@ from gaze_teach_ros.learning.export_aloha import write_aloha
 from gaze_teach_ros.learning.export_lerobot import write_lerobot
 from gaze_teach_ros.learning.exported import Exported, Video
 from gaze_teach_ros.learning.policy_settings import Windows
+from gaze_teach_ros.study.exports import note_export
 
 FORMATS = {"lerobot": write_lerobot, "aloha": write_aloha}
 _ALOHA_HZ = 50  # its files hold no times, so its tools assume this
@@ -54,6 +55,7 @@ def export_demonstrations(
     with tempfile.TemporaryDirectory(prefix=".partial", dir=out.parent) as scratch:
         (partial := Path(scratch, out.name)).mkdir()
         FORMATS[format_name](partial, each_whole(found, load, progress))
+        note_export((attempt.bag for attempt in found.attempts), out)
         if out.exists():
             out.rmdir()
         partial.rename(out)

@@ -16,7 +16,9 @@ from gaze_teach_ros.annotation.clip import Clip
 from gaze_teach_ros.annotation.cut import Cut, cut_trial
 from gaze_teach_ros.cli.main import app
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.learning.export import export_demonstrations
 from support.commands import gaze_teach
+from support.demonstrations import record_attempt, request
 
 
 @pytest.fixture
@@ -161,3 +163,12 @@ def test_a_moved_folder_with_a_damaged_journal_goes_but_what_it_links_to_stays(f
     assert not home.is_symlink()
     assert not (tmp_path / "disk").exists()
     assert contents(folder.path / "P01") == kept
+
+
+def test_an_exported_dataset_is_named_for_those_who_are_in_it(folder, tmp_path):
+    record_attempt(folder.path / "P03", 1)
+    dataset = tmp_path / "shared/dataset"
+    export_demonstrations(folder.path / "P03", dataset, "aloha", request())
+    assert str(dataset) not in withdraw(folder, "P01", "--yes")
+    assert f"(they hold P03's episodes):\n  {dataset}\n" in withdraw(folder, "P03", "--yes")
+    assert (dataset / "episode_0.hdf5").exists()
