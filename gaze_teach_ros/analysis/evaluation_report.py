@@ -80,7 +80,7 @@ class EvaluationResults:
 def draw_rates(axes: Axes, cell: pd.DataFrame, labels: list[str], colours: list[str]) -> None:
     """A bar with its interval for each row of one task and environment."""
     rate = 100 * cell["successes"] / cell["trials"]
-    reach = [abs(rate - 100 * cell[end]) for end in ("ci95_low", "ci95_high")]
+    reach = [abs(rate - 100 * cell[end]).to_numpy() for end in ("ci95_low", "ci95_high")]
     axes.barh(labels, rate, 0.7, color=colours, xerr=reach, error_kw={"lw": 0.8})
     task, environment = cell.iloc[0][["task", "environment"]]
     axes.set_title(f"{task.capitalize()}, {_ENVIRONMENTS[environment]}", loc="left")

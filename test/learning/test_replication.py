@@ -96,7 +96,7 @@ def test_seeds_are_pooled_and_a_layout_counts_once_in_the_paired_test(tmp_path):
     assert wearable.p_holm == pytest.approx(4 * stats.fisher_exact([[17, 3], [5, 15]]).pvalue)
     assert (wearable.p_paired, umi.p_paired_gaze) == pytest.approx((2 / 2**7, 2 / 2**6))
     text = (tmp_path / "table5.md").read_text()
-    assert "SIMULATED" in text and "| gaze, Wearable | 17/20 | 9 8 | 85.0 | 64 to 95 |" in text
+    assert "SIMULATED" in text and "| gaze, Wearable | 9 8 | 17/20 | 85.0 | 64 to 95 |" in text
 
 
 @pytest.mark.skipif(not find_spec("torch"), reason="needs the learn extra")

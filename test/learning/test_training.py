@@ -78,6 +78,7 @@ def test_it_equals_a_plain_loop(tmp_path):
     torch.testing.assert_close(weights, model.state_dict() | mean)
 
 
+@pytest.mark.skipif(not hasattr(torch.optim, "Muon"), reason="PyTorch has Muon from version 2.9")
 def test_muon_is_pytorchs_on_matrices_and_takes_kernels_too():
     torch.manual_seed(0)
     theirs = [torch.nn.Parameter(torch.zeros(size)) for size in ((6, 20), (6, 20), (20, 6))]
