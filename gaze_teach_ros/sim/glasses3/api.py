@@ -90,7 +90,10 @@ class ControlApi:
         socket = web.WebSocketResponse(protocols=["g3api"])
         if socket.can_prepare(request).protocol != "g3api":
             raise web.HTTPBadRequest
-        await socket.prepare(request)
+        try:
+            await socket.prepare(request)
+        except ConnectionError:  # the driver has given up on this attempt
+            raise web.HTTPBadRequest from None
         self.sockets[socket] = {}
         try:
             async for message in socket:

@@ -28,18 +28,26 @@ class CardRecorder:
         self._stream.time_base = Fraction(1, CLOCK_HZ)
         self._zero_s: float | None = None
         self._end_s = 0.0
-        self._lines: dict[str, list[tuple[float, dict[str, Any]]]] = {"gaze": [], "event": []}
+        self._files = {
+            kind: gzip.open(self.folder / f"{kind}data.gz", "wt", compresslevel=1)  # noqa: SIM115
+            for kind in ("gaze", "event")
+        }
+        self._undated: list[tuple[str, float, dict[str, Any]]] = []
 
     def add(self, kind: str, t_s: float, data: dict[str, Any]) -> None:
-        self._lines[kind].append((t_s, data))
+        if self._zero_s is None:
+            self._undated.append((kind, t_s, data))
+        elif t_s >= self._zero_s or kind == "event":
+            line = {"type": kind, "timestamp": round(t_s - self._zero_s, 6), "data": data}
+            print(json.dumps(line), file=self._files[kind])
 
     def add_frame(self, t_s: float, access_unit: bytes) -> None:
         is_key = _SPS in access_unit
         if self._zero_s is None:
             if not is_key:
                 return
-            self._zero_s = t_s
-        self._end_s = t_s - self._zero_s
+            self._begin(t_s)
+        self._end_s = t_s - (self._zero_s or 0.0)
         packet = av.Packet(access_unit)
         packet.stream, packet.time_base = self._stream, Fraction(1, CLOCK_HZ)
         packet.pts = packet.dts = round(self._end_s * CLOCK_HZ)
@@ -48,13 +56,10 @@ class CardRecorder:
 
     def close(self) -> None:
         self._video.close()
-        zero_s = self._zero_s or 0.0
-        for kind, lines in self._lines.items():
-            with gzip.open(self.folder / f"{kind}data.gz", "wt") as file:
-                for t_s, data in lines:
-                    if t_s >= zero_s or kind == "event":
-                        line = {"type": kind, "timestamp": round(t_s - zero_s, 6), "data": data}
-                        print(json.dumps(line), file=file)
+        if self._zero_s is None:
+            self._begin(0.0)
+        for file in self._files.values():
+            file.close()
         description = {
             "uuid": self.uuid,
             "name": self.folder.name,
@@ -66,3 +71,8 @@ class CardRecorder:
             "events": {"file": "eventdata.gz"},
         }
         (self.folder / "recording.g3").write_text(json.dumps(description))
+
+    def _begin(self, zero_s: float) -> None:
+        self._zero_s = zero_s
+        for line in self._undated:
+            self.add(*line)
