@@ -24,6 +24,7 @@ from teleop import delays_in
 
 from gaze_teach_ros import topics
 from gaze_teach_ros.recording import messages, reader
+from gaze_teach_ros.recording.streams import REDO_ADVICE
 from gaze_teach_ros.study.journal import Journal
 
 SAMPLE_S = 10
@@ -97,6 +98,7 @@ def main() -> None:
             "interrupted": sum(r["kind"] == "interrupted" for r in records[:-1]),
             "messages": sum(stream["messages"] for stream in streams),
             "lost": int(sum(map(lost_in, bags), Counter()).total()),
+            "redo_advised": sum(record["text"].startswith(REDO_ADVICE) for record in saved),
             "unsent": sum(stream["missing"] for stream in streams),
             "pss_mb": [round(np.median(part)) for part in np.array_split(memory_mb, PARTS)],
             "teleop_p99_ms": [round(delays_in(part)["loaded_p99_ms"], 1) for part in parts],

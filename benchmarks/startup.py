@@ -1,7 +1,7 @@
 """How soon each condition is ready, and what its graph costs once its devices are gone.
 
-Ready means that every stream has flowed for the recorder's lead-in of one second. The emulators
-start with the graph, and take their share of the cores.
+Ready means that the console shows the block's first step, and every device and the recorder as
+healthy. The emulators start with the graph, and take their share of the cores.
 """
 
 import asyncio
@@ -20,7 +20,7 @@ import psutil
 
 GAZE_TEACH = Path(sys.executable).with_name("gaze-teach")
 CONDITIONS = ("wearable", "umi", "leader", "leader_follower", "hmd_ego", "hmd_top_down")
-SETTLING_S, IDLE_S, PORT = 5, 5, 8698
+RUNS, SETTLING_S, IDLE_S, PORT = 3, 4, 5, 8698
 
 
 def help_s() -> float:
@@ -29,19 +29,22 @@ def help_s() -> float:
     return time.monotonic() - began_s
 
 
-async def until_ready() -> None:
-    """As the console sees it. Arms that wait to be engaged are ready."""
+def is_ready(condition: str, view: dict) -> bool:
+    parts = {"gaze", "scene", "disk", *["pedal"] * (not condition.startswith("hmd"))}
+    if condition == "leader_follower":
+        parts |= {"cam_high", "cam_low"}
+        if (view.get("arms") or {}).get("state") != "holding":
+            return False
+    return "step" in view and parts <= {g["name"] for g in view["gauges"] if g["level"] == "ok"}
+
+
+async def until_ready(condition: str) -> None:
     async with aiohttp.ClientSession() as session:
         while True:
             with contextlib.suppress(aiohttp.ClientError):
                 async with session.ws_connect(f"ws://127.0.0.1:{PORT}/console/live") as socket:
                     async for message in socket:
-                        view = message.json()
-                        heard = any(gauge["name"] == "disk" for gauge in view["gauges"])
-                        obstacle = view.get("obstacle", "not begun")
-                        flowing = all(gauge["level"] == "ok" for gauge in view["gauges"])
-                        waiting = obstacle.startswith("the arms are holding") and flowing
-                        if heard and (waiting or not obstacle):
+                        if is_ready(condition, message.json()):
                             return
             await asyncio.sleep(0.05)
 
@@ -62,7 +65,7 @@ def measure(condition: str, out: str) -> dict[str, float]:
     with contextlib.ExitStack() as held:
         run = held.enter_context(subprocess.Popen(command, stdout=subprocess.DEVNULL))
         held.callback(run.send_signal, signal.SIGINT)
-        asyncio.run(asyncio.wait_for(until_ready(), 60))
+        asyncio.run(asyncio.wait_for(until_ready(condition), 60))
         ready_s, launcher = time.monotonic() - began_s, psutil.Process(run.pid)
         emulators = [each for each in launcher.children() if ".sim." in each.cmdline()[2]]
         ours = [launcher, *(each for each in launcher.children() if each not in emulators)]
@@ -83,7 +86,8 @@ def main() -> None:
     figures: dict[str, object] = {"help_s": round(statistics.median(help_s() for _ in range(9)), 2)}
     for condition in sys.argv[1:] or CONDITIONS:
         with tempfile.TemporaryDirectory() as out:
-            figures[condition] = measure(condition, out)
+            runs = [measure(condition, f"{out}/{number}") for number in range(RUNS)]
+        figures[condition] = {key: sorted(run[key] for run in runs) for key in runs[0]}
     print(json.dumps(figures))
 
 

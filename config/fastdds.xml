@@ -20,6 +20,21 @@
         <transport_id>udp</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <builtin>
+        <discovery_config>
+          <!-- Nodes that start together miss each other's first five, and the next is 3 s away. -->
+          <initialAnnouncements>
+            <count>20</count>
+            <period><sec>0</sec><nanosec>200000000</nanosec></period>
+          </initialAnnouncements>
+        </discovery_config>
+      </builtin>
     </rtps>
   </participant>
+  <publisher profile_name="gaze_teach_ros_publisher" is_default_profile="true">
+    <times>
+      <!-- A subscriber that has just joined may hear nothing until the next, 3 s away by default. -->
+      <heartbeatPeriod><sec>0</sec><nanosec>500000000</nanosec></heartbeatPeriod>
+    </times>
+  </publisher>
 </profiles>

@@ -22,6 +22,15 @@
         <transport_id>udp</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <builtin>
+        <discovery_config>
+          <!-- Nodes that start together miss each other's first five, and the next is 3 s away. -->
+          <initialAnnouncements>
+            <count>20</count>
+            <period><sec>0</sec><nanosec>200000000</nanosec></period>
+          </initialAnnouncements>
+        </discovery_config>
+      </builtin>
     </rtps>
   </participant>
   <publisher profile_name="gaze_teach_ros_publisher" is_default_profile="true">

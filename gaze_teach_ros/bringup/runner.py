@@ -29,7 +29,7 @@ def run_graph(graph: Graph) -> None:
                     subprocess.Popen(command, env=graph.environment, stdin=subprocess.DEVNULL)
                 )
             while not signals and all(child.poll() is None for child in children):
-                time.sleep(0.02)
+                time.sleep(0.1)
             ended = [(p, c.returncode) for p, c in zip(graph.processes, children, strict=True)]
         finally:
             _stop(children)

@@ -17,8 +17,8 @@ from gaze_teach_ros.control.guard import Command
 from gaze_teach_ros.control.settings import ArmSettings
 from gaze_teach_ros.control.teleop import Teleop
 from gaze_teach_ros.errors import GazeTeachError
-from gaze_teach_ros.msg import ArmAction, ArmStatus
-from gaze_teach_ros.nodes.base import GraphNode, run
+from gaze_teach_ros.msg import ArmAction
+from gaze_teach_ros.nodes.base import GraphNode, Status, run
 from gaze_teach_ros.nodes.convert import header, stamp_ns, to_reading
 from gaze_teach_ros.nodes.xs_sdk import XsSdk
 
@@ -40,7 +40,7 @@ class ArmWiring:
         roles = (leader, follower) if leaders else (follower,)
         self.port = XsSdk(node, self.side_node, [r(s) for s in settings.sides for r in roles])
         self._actions = {follower(s): node.publisher(topics.arm_action(s)) for s in settings.sides}
-        self._status = node.publisher(topics.ARM_STATUS)
+        self._status = Status(node.publisher(topics.ARM_STATUS))
         self._follower_drains: dict[Side, Callable[[], None]] = {}
         self._started_s = time.monotonic()
         self._closed = threading.Event()
@@ -66,9 +66,7 @@ class ArmWiring:
         arms = self._arms
         self.read_followers()
         arms.tick()
-        self._status.publish(
-            ArmStatus(header=header(), state=str(arms.state), message=arms.message)
-        )
+        self._status.say(state=str(arms.state), message=arms.message)
         if arms.state == ArmState.STARTING and time.monotonic() - self._started_s > _START_S:
             raise GazeTeachError(arms.message)
 
@@ -106,7 +104,7 @@ class ArmWiring:
         executor = SingleThreadedExecutor()
         executor.add_node(self.side_node)
         while not self._closed.is_set():
-            executor.spin_once(timeout_sec=0.2)
+            executor.spin_once(timeout_sec=0.5)
         executor.shutdown()
 
 

@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,6 +32,7 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 _PR_SET_PDEATHSIG = 1
 _QUEUE_DEPTH = 500  # seconds of any stream, so that a busy moment loses nothing
 _HEALTH_PERIOD_S = 0.5
+_REPEAT_S = 0.35
 
 
 def message_type(type_name: str) -> Any:
@@ -50,14 +52,32 @@ class NeverWoken(ReentrantCallbackGroup):
         return False
 
 
+class Status:
+    """Publishes a change at once, and repeats itself seldom: each message wakes every listener."""
+
+    def __init__(self, publisher: Any) -> None:
+        self._publisher, self._due_s = publisher, 0.0
+        self._said: dict[str, object] = {}
+
+    def say(self, **fields: object) -> None:
+        if fields != self._said or time.monotonic() > self._due_s:
+            self._said, self._due_s = fields, time.monotonic() + _REPEAT_S
+            self._publisher.publish(self._publisher.msg_type(header=header(), **fields))
+
+
 class GraphNode(Node):
     def __init__(self, name: str, parameter_services: bool = True) -> None:
         super().__init__(name, enable_rosout=False, start_parameter_services=parameter_services)
         self.finished = False
 
-    def every(self, period_s: float, callback: Callable[[], object]) -> Any:
+    def every(self, period_s: float, *callbacks: Callable[[], object]) -> Any:
         """On the steady clock: a node's own timers stop for as long as the date is set back."""
-        return self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+        def call() -> None:
+            for callback in callbacks:
+                callback()
+
+        return self.create_timer(period_s, call, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def read_settings(self, model: type[SettingsT]) -> SettingsT:
         """One read-only parameter a field. ROS has no nested values, so those come as JSON."""
@@ -100,6 +120,7 @@ class GraphNode(Node):
         return drain
 
     def report_health(self, health: Callable[[], list[Health]]) -> None:
+        """Once for a node, as each report replaces its last."""
         publisher = self.publisher(topics.DIAGNOSTICS)
 
         def publish() -> None:
@@ -136,7 +157,7 @@ def run(make_node: Callable[[], GraphNode], part: str) -> None:
         executor.add_node(node)
         try:
             while not (signals or node.finished):
-                executor.spin_once(timeout_sec=0.1)
+                executor.spin_once(timeout_sec=0.5)
         finally:
             node.close()
             executor.shutdown()

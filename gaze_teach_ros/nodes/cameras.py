@@ -62,7 +62,6 @@ class CameraFeeds:
         for reader in self._readers:
             reader.start()
         node.every(0.25, self._subscribe_to_what_has_appeared)
-        node.report_health(self._health)
 
     def close(self) -> None:
         self._stop.set()
@@ -93,7 +92,7 @@ class CameraFeeds:
         self._on_frame(name, capture_ns, jpeg)
         self._meters[name].add(capture_ns)
 
-    def _health(self) -> list[Health]:
+    def health(self) -> list[Health]:
         return [
             meter.health(
                 self._devices[name].problem
@@ -110,6 +109,7 @@ class CamerasNode(GraphNode):
         cameras = self.read_settings(CameraParameters).cameras
         self._outputs = {name: self.publisher(topics.camera(name)) for name in cameras}
         self._feeds = CameraFeeds(self, cameras, self._publish, depth=10)
+        self.report_health(self._feeds.health)
 
     def close(self) -> None:
         self._feeds.close()

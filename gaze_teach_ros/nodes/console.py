@@ -29,16 +29,17 @@ class ConsoleNode(GraphNode):
         desk = self._desk = Desk(settings)
         host = self._host = PageHost(self, trial_actions(self), settings.listen, settings.port)
         Pages(host.server, host.feed, desk, host.act)
-        host.start(desk.gauges)
         self._frames: dict[int, Any] = {}
         self._video: list[Any] = []
         self._said: dict[str, object] = {}
         self.subscribe(topics.EVENT, lambda event: self._host.change(desk.follow, to_event(event)))
-        self._drains = [
+        self.every(
+            0.2,
+            host.start(desk.gauges),
             self.collect(topics.RECORDER_STATUS, lambda said: self._set(obstacle=said.obstacle)),
             self.collect(topics.ARM_STATUS, self._on_arms),
-        ]
-        self.every(0.2, self._tick)
+            self._watch_if_wanted,
+        )
 
     def close(self) -> None:
         self._host.close()
@@ -51,11 +52,6 @@ class ConsoleNode(GraphNode):
 
     def _on_arms(self, status: Any) -> None:
         self._set(arm_state=status.state, arm_message=status.message)
-
-    def _tick(self) -> None:
-        for drain in self._drains:
-            drain()
-        self._watch_if_wanted()
 
     def _watch_if_wanted(self) -> None:
         """Video that no page is asking for is not even delivered here."""

@@ -4,6 +4,7 @@ import asyncio
 import functools
 import os
 import time
+from collections.abc import Callable
 from typing import Any
 
 from gaze_teach_ros import topics
@@ -27,13 +28,15 @@ class PageHost:
         self.server, self.feed = PageServer(listen, port, os.getenv(TOKEN_VARIABLE, "")), Feed()
         self._node, self._actions, self._loop = node, actions, LoopThread()
 
-    def start(self, gauges: Gauges) -> None:
+    def start(self, gauges: Gauges) -> Callable[[], None]:
+        """Returns a function to call often, which brings the gauges up to date."""
+
         def on_diagnostics(message: Any) -> None:
             source = message.status[0].hardware_id if message.status else ""
             self.change(gauges.report, source, to_health(message), time.monotonic())
 
         self._loop.run(self.server.start())
-        self._node.subscribe(topics.DIAGNOSTICS, on_diagnostics)
+        return self._node.collect(topics.DIAGNOSTICS, on_diagnostics)
 
     def close(self) -> None:
         self._loop.run(self.server.close())

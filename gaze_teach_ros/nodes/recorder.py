@@ -8,9 +8,8 @@ from pathlib import Path
 
 from gaze_teach_ros import topics
 from gaze_teach_ros.health import Health, Level
-from gaze_teach_ros.msg import RecorderStatus, StreamReport
-from gaze_teach_ros.nodes.base import GraphNode, run
-from gaze_teach_ros.nodes.convert import header
+from gaze_teach_ros.msg import StreamReport
+from gaze_teach_ros.nodes.base import GraphNode, Status, run
 from gaze_teach_ros.recording.bag import Record
 from gaze_teach_ros.recording.recorder import TICK_PERIOD_S, RecorderSettings, TrialRecorder
 from gaze_teach_ros.recording.writers import choose_writer
@@ -33,7 +32,7 @@ class RecorderNode(GraphNode):
         self._recorder = TrialRecorder(
             settings.folder, settings.streams, settings, open_writer, settings.extras
         )
-        self._status = self.publisher(topics.RECORDER_STATUS)
+        self._status = Status(self.publisher(topics.RECORDER_STATUS))
         # Extras first: the streams close a bag, and would leave out what was waiting behind them.
         in_order = sorted(self._recorder.topics, key=lambda each: each.name not in settings.extras)
         self._drains = [
@@ -66,14 +65,12 @@ class RecorderNode(GraphNode):
         now_ns = time.time_ns()
         self._recorder.tick(now_ns)
         closed = self._recorder.closed
-        status = RecorderStatus(
-            header=header(now_ns),
+        self._status.say(
             obstacle=self._recorder.obstacle(now_ns),
             closed_bag=closed.name,
             error=closed.error,
             streams=[StreamReport(**asdict(report)) for report in closed.streams],
         )
-        self._status.publish(status)
 
     def _health(self) -> list[Health]:
         free_mb = shutil.disk_usage(self._settings.folder).free // 2**20

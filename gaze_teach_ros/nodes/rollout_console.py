@@ -36,13 +36,13 @@ class RolloutConsoleNode(GraphNode):
         actions = Actions(self, {action: topics.rollout_service(action) for action in ACTIONS})
         host = self._host = PageHost(self, actions, settings.listen, settings.port)
         pages = self._pages = RolloutPages(host.server, host.feed, self._folder, host.act)
-        host.start(pages.gauges)
         self._status, self._phase = Status(), ""
         self._frame: Any = None
         self._laid: Any = None  # the table, as the operator left it
         self._gazes: dict[str, Any] = {}
         self.subscribe(topics.ROLLOUT_STATUS, self._on_status)
         self._drains = [
+            host.start(pages.gauges),
             self.collect(topics.EVENT, self._on_event),
             self.collect(topics.ARM_STATUS, lambda said: setattr(pages, "arm_state", said.state)),
             self.collect(topics.POLICY_STATUS, lambda said: setattr(self, "_phase", said.phase)),

@@ -50,10 +50,13 @@ class TerminalNode(GraphNode):
             if keyboard_pedal:
                 raise GazeTeachError("the keyboard can be the pedal only in a terminal") from None
         self.subscribe(topics.EVENT, self._on_event)
-        self.subscribe(topics.DIAGNOSTICS, self._on_diagnostics)
         self._obstacle, self._obstacle_s = "", math.inf
-        self.every(0.5, self.collect(topics.RECORDER_STATUS, self._on_recorder))
-        self.every(0.2, self.collect(topics.ARM_STATUS, self._on_arms))
+        self.every(
+            0.25,
+            self.collect(topics.DIAGNOSTICS, self._on_diagnostics),
+            self.collect(topics.RECORDER_STATUS, self._on_recorder),
+            self.collect(topics.ARM_STATUS, self._on_arms),
+        )
 
     def close(self) -> None:
         with contextlib.suppress(OSError):

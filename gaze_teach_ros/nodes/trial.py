@@ -72,18 +72,19 @@ class TrialNode(GraphNode):
         self._events = self.publisher(topics.EVENT)
         self._tracker = self.create_client(Trigger, topics.CALIBRATE_SERVICE)
         self.subscribe(topics.PEDAL, lambda press: self._machine.pedal(stamp_ns(press)))
-        self.subscribe(topics.RECORDER_STATUS, self._on_recorder)
         for action in (*ACTIONS, "calibrate"):
             serve = functools.partial(self._serve, action)
             self.create_service(OperatorAction, topics.action_service(action), serve)
         self._carrying: dict[str, CarryDetector] = {}
-        self._drains = [
+        drains = [
             self.collect(
                 topics.joint_states(arm), functools.partial(self._on_leader, arm), raw=True
             )
             for arm in settings.leaders
         ]
-        self.every(0.05, self._tick)
+        self.every(
+            0.05, *drains, self.collect(topics.RECORDER_STATUS, self._on_recorder), self._tick
+        )
 
         study = self._frozen.study
         study = study.with_episodes(settings.episodes) if settings.episodes else study
@@ -196,8 +197,6 @@ class TrialNode(GraphNode):
             self._machine.bag_closed(time.time_ns(), summarise(self._streams), status.error)
 
     def _tick(self) -> None:
-        for drain in self._drains:
-            drain()
         if self._calibration:
             answer, deadline_s = self._calibration
             if answer.done() or time.monotonic() > deadline_s:

@@ -46,7 +46,7 @@ class ViveNode(TrackerNode):
             )
         self.subscribe(topics.EVENT, self._on_event)
         self.offer_calibration(relay.calibrate)
-        self.report_health(relay.health)
+        self.report_health(lambda: [*relay.health(), *self._feeds.health()])
         self.every(0.25, relay.check)
 
     def close(self) -> None:

@@ -66,7 +66,7 @@ class _WearerPerformer:
 
 class RigNode(GraphNode):
     def __init__(self) -> None:
-        super().__init__("simulated_rig")
+        super().__init__("simulated_rig", parameter_services=False)
         settings = self.read_settings(RigParameters)
         wearer = participant(
             settings.embodiment,

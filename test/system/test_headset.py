@@ -55,6 +55,8 @@ def test_a_headset_trial_starts_on_the_marker_and_records_what_was_seen(tmp_path
     assert shown[0].overlay_distance_m / shown[0].overlay_width_m == pytest.approx(917 / 1920)
 
     if condition == "hmd_top_down":  # its camera is still, so the truth needs no clock
+        reports = [m.status for m in during("/diagnostics") if m.status[0].hardware_id == "vive"]
+        assert reports and all({"gaze", "cam_high"} <= {s.name for s in each} for each in reports)
         marker_px = np.add((480, 270), 960 * np.array(top_down.POSE.project(DESK_MARKER)))
         dwell = [g for g in bag["/gaze"] if g.valid and start_ns - 0.4e9 < stamp(g) <= start_ns]
         assert math.dist(np.median([(g.x, g.y) for g in dwell], axis=0), marker_px) < 15

@@ -38,7 +38,7 @@ class ExaminerParameters(Settings):
 
 class ExaminerNode(GraphNode):
     def __init__(self) -> None:
-        super().__init__("simulated_examiner")
+        super().__init__("simulated_examiner", parameter_services=False)
         settings = self._settings = self.read_settings(ExaminerParameters)
         evaluation = EvaluationFolder(settings.folder).frozen()
         self._rollouts = evaluation.rollouts

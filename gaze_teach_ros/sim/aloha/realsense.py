@@ -27,7 +27,7 @@ class RealsenseNode(GraphNode):
     """Each picture shows one physics step, and bears that step's time."""
 
     def __init__(self) -> None:
-        super().__init__("simulated_cameras")
+        super().__init__("simulated_cameras", parameter_services=False)
         self._cameras = RobotCameras(self.read_settings(CamerasParameters).distractors)
         self._images = {
             name: self.create_publisher(Image, f"/{name}/camera/color/image_rect_raw", 10)

@@ -170,7 +170,7 @@ def _joint_facts(arm: Arm, joint: int) -> tuple[int, float, float, float, float]
 
 class XsSdkNode(GraphNode):
     def __init__(self) -> None:
-        super().__init__("xs_sdk")
+        super().__init__("xs_sdk", parameter_services=False)
         settings = self.read_settings(ArmsParameters)
         self._bench = Bench(settings.sides, settings.followers)
         self._inbox = Node("xs_sdk_commands", enable_rosout=False, start_parameter_services=False)
