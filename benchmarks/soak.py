@@ -8,18 +8,17 @@ import argparse
 import contextlib
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import psutil
-from playwright.sync_api import sync_playwright
 from teleop import delays_in
 
 from gaze_teach_ros import topics
@@ -27,34 +26,59 @@ from gaze_teach_ros.recording import messages, reader
 from gaze_teach_ros.recording.streams import REDO_ADVICE
 from gaze_teach_ros.study.journal import Journal
 
-SAMPLE_S = 10
+SAMPLE_S, PORT = 30, 8699
 PARTS = 6  # the first is the warm-up
 
 
-def pss_mb(run: subprocess.Popen) -> float:
-    parent = psutil.Process(run.pid)
-    return sum(each.memory_full_info().pss for each in [parent, *parent.children()]) / 2**20
+def pss_mb(program: subprocess.Popen) -> float:
+    parent, total = psutil.Process(program.pid), 0
+    for each in [parent, *parent.children(recursive=True)]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            total += each.memory_full_info().pss
+    return total / 2**20
 
 
-def soak(out: Path, minutes: float) -> list[float]:
-    command = [Path(sys.executable).with_name("gaze-teach"), "run", "leader_follower", "--sim"]
-    command += ["--episodes", "10000", "--out", out, "--port", "8699"]
-    path = shutil.which(os.environ.get("GAZE_TEACH_BROWSER", "chromium"))
-    with sync_playwright() as playwright, subprocess.Popen(command, stdout=sys.stderr) as run:
+@contextlib.contextmanager
+def running(command: list[object], **options: object) -> Iterator[subprocess.Popen]:
+    with subprocess.Popen(list(map(str, command)), **options) as program:
         try:
-            page = playwright.chromium.launch(executable_path=path).new_page()
-            while not list(out.glob("*/block*")) and run.poll() is None:
-                time.sleep(1)
-            page.goto("http://127.0.0.1:8699/")
-            memory_mb, end_s = [], time.monotonic() + 60 * minutes
-            while time.monotonic() < end_s:
-                memory_mb.append(pss_mb(run))
-                page.wait_for_timeout(1000 * SAMPLE_S)
-                if run.poll() is not None:
-                    sys.exit("the run ended early")
+            yield program
         finally:
-            run.send_signal(signal.SIGINT)
+            program.send_signal(signal.SIGINT)
+
+
+def browser(profile: str) -> list[object]:
+    """With no automation attached, which would copy every picture."""
+    command = [os.environ.get("GAZE_TEACH_BROWSER", "chromium"), f"--user-data-dir={profile}"]
+    command += ["--headless", "--remote-debugging-port=0"]  # with no port it would leave at once
+    command += ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    command += ["--no-sandbox"] * (os.geteuid() == 0)
+    return [*command, "--no-first-run", "--window-size=1366,768", f"http://127.0.0.1:{PORT}/"]
+
+
+def soak(out: Path, minutes: float) -> list[tuple[float, float]]:
+    """The graph's and the browser's memory, over time."""
+    command = [Path(sys.executable).with_name("gaze-teach"), "run", "leader_follower", "--sim"]
+    command += ["--episodes", 10000, "--out", out, "--port", PORT]
+    with contextlib.ExitStack() as held:
+        profile = held.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        run = held.enter_context(running(command, stdout=sys.stderr))
+        while not list(out.glob("*/block*")) and run.poll() is None:
+            time.sleep(1)
+        console = held.enter_context(running(browser(profile), stderr=subprocess.DEVNULL))
+        memory_mb, end_s = [], time.monotonic() + 60 * minutes
+        while time.monotonic() < end_s:
+            time.sleep(SAMPLE_S)
+            if run.poll() is not None or not is_watching(console):
+                sys.exit("the run or the browser ended early")
+            memory_mb.append((pss_mb(run), pss_mb(console)))
     return memory_mb
+
+
+def is_watching(console: subprocess.Popen) -> bool:
+    parts = psutil.Process(console.pid).children(recursive=True)
+    links = [link for link in psutil.net_connections("tcp") if link.raddr[1:] == (PORT,)]
+    return any(link.pid == part.pid for link in links for part in parts)
 
 
 def lost_in(bag: Path) -> Counter:
@@ -93,6 +117,7 @@ def main() -> None:
         bags = [out / "SIM01" / record["bag"] for record in saved]
         streams = [stream for record in saved for stream in record["streams"]]
         parts = np.array_split(np.array(bags), PARTS)
+        medians_mb = [np.median(part, axis=0) for part in np.array_split(memory_mb, PARTS)]
         figures = {
             "trials": len(saved),
             "interrupted": sum(r["kind"] == "interrupted" for r in records[:-1]),
@@ -100,7 +125,8 @@ def main() -> None:
             "lost": int(sum(map(lost_in, bags), Counter()).total()),
             "redo_advised": sum(record["text"].startswith(REDO_ADVICE) for record in saved),
             "unsent": sum(stream["missing"] for stream in streams),
-            "pss_mb": [round(np.median(part)) for part in np.array_split(memory_mb, PARTS)],
+            "pss_mb": [round(graph) for graph, _ in medians_mb],
+            "browser_pss_mb": [round(console) for _, console in medians_mb],
             "teleop_p99_ms": [round(delays_in(part)["loaded_p99_ms"], 1) for part in parts],
         }
     print(json.dumps(figures))

@@ -33,6 +33,7 @@ class _Viewer:
     stirred: asyncio.Event = field(default_factory=asyncio.Event)
     wish: str = ""  # "picture", or "scores" for those too
     shown: Picture | None = None
+    outdated: bool = True
 
 
 class Feed:
@@ -55,6 +56,7 @@ class Feed:
         make_change()
         # The participant's display first: the pedal's latency is theirs.
         for viewer in sorted(self._viewers, key=self._viewers.__getitem__, reverse=True):
+            viewer.outdated = True
             viewer.stirred.set()
 
     def show(self, picture: Picture) -> None:
@@ -90,9 +92,12 @@ class Feed:
             while viewer in self._viewers:
                 viewer.stirred.clear()
                 # Sent even when unchanged, since silence is how a page knows that we have hung.
-                if (state := json.dumps(view())) != sent or time.monotonic() > sent_s + _REFRESH_S:
-                    sent, sent_s = state, time.monotonic()
-                    await socket.send_str(state)
+                due = time.monotonic() > sent_s + _REFRESH_S
+                if viewer.outdated or due:
+                    viewer.outdated = False
+                    if (state := json.dumps(view())) != sent or due:
+                        sent, sent_s = state, time.monotonic()
+                        await socket.send_str(state)
                 if viewer.wish and (picture := self._picture) and picture is not viewer.shown:
                     scores = picture.scores if viewer.wish == "scores" else None
                     viewer.wish, viewer.shown = "", picture

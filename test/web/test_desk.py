@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.health import Health, Level
+from gaze_teach_ros.study.events import Event
 from gaze_teach_ros.study.folder import StudyFolder
 from gaze_teach_ros.study.machine import ACTIONS, BlockMachine, RefusedError
 from gaze_teach_ros.study.progress import BlockProgress
@@ -96,3 +97,16 @@ def test_the_next_steps_buttons_always_work(tmp_path_factory, actions):
             if button != "calibrate":
                 copy.deepcopy(machine).act(now_ns, button)
         listeners.append(desk.follow)
+
+
+@pytest.mark.parametrize(("done", "first", "last"), [(0, 1, 21), (300, 101, 321)])
+def test_of_thousands_of_episodes_those_around_the_next_are_listed(tmp_path, done, first, last):
+    StudyFolder(tmp_path).freeze(load_study("demonstrations"), simulated=True)
+    where = {"study_folder": tmp_path, "participant": "P1", "block": 1, "earlier_events": 0}
+    order = next(iter(load_study("demonstrations").orders))
+    desk = Desk(DeskSettings(**where, order=order, episodes=10_000))
+    for trial in range(1, done + 1):
+        for kind in ("start", "saved"):
+            desk.follow(Event(0, kind, state="ready", block=1, trial=trial, attempt=1))
+    statuses = {row["number"]: row["status"] for row in desk.console_view(0)["trials"]}
+    assert statuses == {n: "to come" if n > done else "completed" for n in range(first, last + 1)}

@@ -18,6 +18,7 @@ from gaze_teach_ros.yaml_files import Settings
 _TROUBLE = (Kind.CALIBRATION_FAILED, Kind.CHECK_FAILED, Kind.INTERRUPTED, Kind.REFUSED)
 _DEALT_WITH = (Kind.CALIBRATED, Kind.CHECK_TARGET, Kind.INSTRUCTION, Kind.START, Kind.REDO)
 _LOG_LINES = 30
+_TRIALS_BEHIND, _TRIALS_AHEAD = 200, 20  # a list of thousands would bog the browser down
 
 
 class DeskSettings(Settings):
@@ -158,9 +159,12 @@ class Desk:
 
     def _trials(self) -> list[dict[str, Any]]:
         latest = {attempt.trial: attempt for attempt in self._progress.attempts}
-        rows = []
-        for number, trial in enumerate(self._study.trials, 1):
-            attempt = latest.get(number)
+        trials, rows = self._study.trials, []
+        now = self._trial_now() or len(trials)
+        for number in range(
+            max(now - _TRIALS_BEHIND, 1), min(now + _TRIALS_AHEAD, len(trials)) + 1
+        ):
+            trial, attempt = trials[number - 1], latest.get(number)
             if attempt and not attempt.closed:
                 status = "recording"
             elif attempt and attempt.counts:
@@ -170,8 +174,8 @@ class Desk:
             else:
                 status = "to redo" if attempt else "to come"
             names = (self._study.objects[name].label for name in (trial.target, trial.destination))
-            attempts = attempt.number if attempt else 0
-            rows.append({"task": " → ".join(names), "status": status, "attempts": attempts})
+            row = {"number": number, "task": " → ".join(names), "status": status}
+            rows.append(row | {"attempts": attempt.number if attempt else 0})
         return rows
 
 

@@ -69,13 +69,13 @@ function drawStep({ step, state, prompt, form, unparked }) {
 
 function drawTrials({ trials, trial }, chosenTrial) {
   say("chosen", chosenTrial ? `· the buttons mean trial ${chosenTrial}` : "");
-  const rows = trials.map((row, index) => ({ ...row, next: index + 1 === trial, chosen: index + 1 === chosenTrial }));
-  const changed = fill(byId("trials"), rows, ({ task, status, attempts, next, chosen }, index) => {
+  const rows = trials.map((row) => ({ ...row, next: row.number === trial, chosen: row.number === chosenTrial }));
+  const changed = fill(byId("trials"), rows, ({ number, task, status, attempts, next, chosen }) => {
     const [sign, className] = STATUSES[status];
     const text = `${sign} ${status}${attempts > 1 ? `, attempt ${attempts}` : ""}`;
     const button = make("button", { className: next ? "next" : "", ariaPressed: chosen },
-      make("span", { className: "muted" }, index + 1), make("span", {}, task), make("span", { className }, text));
-    button.dataset.trial = index + 1;
+      make("span", { className: "muted" }, number), make("span", {}, task), make("span", { className }, text));
+    button.dataset.trial = number;
     return make("li", {}, button);
   });
   if (changed && !chosenTrial) byId("trials").querySelector(".next")?.scrollIntoView({ block: "nearest" });
