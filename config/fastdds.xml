@@ -11,6 +11,8 @@
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
       <maxInitialPeersRange>32</maxInitialPeersRange>
+      <!-- Humble would use this on every interface, whatever ROS_LOCALHOST_ONLY says. -->
+      <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="gaze_teach_ros" is_default_profile="true">
