@@ -17,7 +17,6 @@ from rich.console import Console
 from rich.table import Table
 
 from gaze_teach_ros.annotation.catalogue import catalogue
-from gaze_teach_ros.annotation.parallel import on_all_cores
 from gaze_teach_ros.annotation.propose import ensure_proposals
 from gaze_teach_ros.annotation.store import load_annotation
 from gaze_teach_ros.experiments.scripted_rater import compare, rate
@@ -27,6 +26,7 @@ from gaze_teach_ros.experiments.simulated_study import (
     load_truth,
     simulate_study,
 )
+from gaze_teach_ros.parallel import on_all_cores
 from gaze_teach_ros.study.protocol import load_study
 
 

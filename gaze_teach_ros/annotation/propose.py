@@ -12,7 +12,6 @@ from gaze_teach_ros.annotation.clip import Clip
 from gaze_teach_ros.annotation.effector import across_gaps, find_effectors
 from gaze_teach_ros.annotation.gripper import gripper_marks
 from gaze_teach_ros.annotation.marks import handover, paused
-from gaze_teach_ros.annotation.parallel import on_all_cores
 from gaze_teach_ros.annotation.places import Place, find_destination, find_target
 from gaze_teach_ros.annotation.store import (
     POINTS,
@@ -24,6 +23,7 @@ from gaze_teach_ros.annotation.store import (
 from gaze_teach_ros.annotation.survey import SAME_THING, Survey, survey
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.gaze.metric import distance_px
+from gaze_teach_ros.parallel import on_all_cores
 from gaze_teach_ros.study.events import Kind
 from gaze_teach_ros.vision.appearance import Appearance
 from gaze_teach_ros.vision.shapes import Points, in_view, unknown

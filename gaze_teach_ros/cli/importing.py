@@ -45,12 +45,13 @@ def aloha(
 ) -> None:
     """Import ALOHA's HDF5 episodes, raw or compressed, one bag each."""
     from gaze_teach_ros.bringup.rig import load_rig
-    from gaze_teach_ros.recording.import_aloha import find_episodes, import_episode
+    from gaze_teach_ros.recording.import_aloha import find_episodes, import_episodes
 
     gripper = load_rig(rig).arms.grippers.follower
     episodes = find_episodes(path, out)
-    for episode, bag in with_progress(list(episodes.items()), "Importing"):
-        print(f"{bag}: {import_episode(episode, bag, gripper, rate_hz)} steps", flush=True)
+    bags = with_progress(list(episodes.values()), "Importing")
+    for bag, steps in zip(bags, import_episodes(episodes, gripper, rate_hz), strict=True):
+        print(f"{bag}: {steps} steps", flush=True)
 
 
 COMMANDS = (app,)

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from gaze_teach_ros.annotation.parallel import on_all_cores
 from gaze_teach_ros.control.settings import ArmSettings
 from gaze_teach_ros.experiments.rollout_video import write_rollout_video
 from gaze_teach_ros.experiments.rollouts import Outcome, roll_out
 from gaze_teach_ros.files import claim_folder
 from gaze_teach_ros.learning.entrants import require_fit
+from gaze_teach_ros.parallel import on_all_cores
 from gaze_teach_ros.sim.aloha.cameras import CAMERAS
 from gaze_teach_ros.study.evaluation import (
     Entrant,

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from gaze_teach_ros import resources, topics
-from gaze_teach_ros.annotation.parallel import on_all_cores
 from gaze_teach_ros.annotation.store import (
     POINTS,
     Annotation,
@@ -24,6 +23,7 @@ from gaze_teach_ros.control.readings import Reading
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.experiments.footage import FRAME_NS, to_ns
 from gaze_teach_ros.experiments.simulated_study import FIRST_DAY_S, TRUTH_FOLDER
+from gaze_teach_ros.parallel import on_all_cores
 from gaze_teach_ros.recording import messages
 from gaze_teach_ros.recording.bag import Record
 from gaze_teach_ros.recording.mcap_writer import write_bag

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from gaze_teach_ros import resources, topics
-from gaze_teach_ros.annotation.parallel import on_all_cores
 from gaze_teach_ros.annotation.store import (
     POINTS,
     Annotation,
@@ -27,6 +26,7 @@ from gaze_teach_ros.experiments.disturbances import RoughCamera, among_distracto
 from gaze_teach_ros.experiments.footage import FRAME_NS, to_ns
 from gaze_teach_ros.experiments.simulated_gaze import SAMPLE_NS, check_gaze, gaze_sample
 from gaze_teach_ros.gaze.samples import SCENE_FRAME_ID, SceneFrame
+from gaze_teach_ros.parallel import on_all_cores
 from gaze_teach_ros.recording import messages
 from gaze_teach_ros.recording.bag import Record
 from gaze_teach_ros.recording.mcap_writer import write_bag

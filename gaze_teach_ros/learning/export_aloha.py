@@ -1,6 +1,7 @@
 """ALOHA's compressed HDF5 episodes."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 
 from gaze_teach_ros.learning.attempts import episode_name
 from gaze_teach_ros.learning.episodes import state_stream
-from gaze_teach_ros.learning.exported import Exported
+from gaze_teach_ros.learning.exported import Exported, Video
 from gaze_teach_ros.learning.joints import read_arms
+from gaze_teach_ros.parallel import usable_cores
 from gaze_teach_ros.video import encode_jpeg
 
 _JPEG_QUALITY = 95  # the frames have been through JPEG once already
@@ -28,11 +30,7 @@ def write_aloha(folder: Path, episodes: Iterable[Exported]) -> None:
             "observations/qvel": np.hstack([arm[:, 7:14] for arm in arms]),
             "observations/effort": np.hstack([arm[:, 14:] for arm in arms]),
         }
-        # ALOHA hands RGB to an encoder that expects BGR, and its readers rely on that.
-        jpegs = {
-            name: [encode_jpeg(rgb, _JPEG_QUALITY) for rgb in video.during(episode)]
-            for name, video in each.videos.items()
-        }
+        jpegs = {name: _jpegs(video, video.during(episode)) for name, video in each.videos.items()}
         tables["compress_len"] = np.array([list(map(len, frames)) for frames in jpegs.values()])
         longest = int(tables["compress_len"].max())
         with h5py.File(folder / f"episode_{number}.hdf5", "w") as file:
@@ -44,3 +42,12 @@ def write_aloha(folder: Path, episodes: Iterable[Exported]) -> None:
             for name, frames in jpegs.items():
                 padded = np.array(frames, f"S{longest}").view(np.uint8)
                 file[f"observations/images/{name}"] = padded.reshape(len(frames), longest)
+
+
+def _jpegs(video: Video, frames: list[int]) -> list[bytes]:
+    """ALOHA hands RGB to an encoder that expects BGR, and its readers rely on that."""
+    distinct = set(frames)  # at 50 Hz, most cameras' frames come twice
+    with ThreadPoolExecutor(len(usable_cores())) as pool:
+        jpegs = pool.map(lambda frame: encode_jpeg(video.rgb(frame), _JPEG_QUALITY), distinct)
+        by_frame = dict(zip(distinct, jpegs, strict=True))
+    return [by_frame[frame] for frame in frames]

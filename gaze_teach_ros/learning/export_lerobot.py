@@ -115,7 +115,7 @@ def _write_video(path: Path, each: Exported, camera: str) -> _Table:
         options = {"g": "2", "crf": "20", "preset": "veryfast"}
         stream = container.add_stream("libx264", each.rate_hz, options)
         (stream.width, stream.height), stream.pix_fmt = video.size_px, "yuv420p"
-        for rgb in video.during(each.episode):
+        for rgb in map(video.rgb, video.during(each.episode)):
             frame = av.VideoFrame.from_ndarray(rgb, format="rgb24")
             container.mux(stream.encode(reformatter.reformat(frame, format="yuv420p", threads=1)))
             count = _PIXELS_PER_EPISODE // len(each.episode.stamps_ns) + 1

@@ -1,6 +1,5 @@
 """An episode as the exporters take it: its tables, and its pictures at full size."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gaze_teach_ros.annotation.clip import Clip
@@ -18,12 +17,14 @@ class Video:
         self._whole = [n for n, (_, jpeg) in enumerate(clip) if decode_reduced(jpeg, 1)]
         self.stamps_ns = clip.stamps_ns[self._whole]
 
-    def during(self, episode: Episode) -> Iterator[Image]:
-        """The nearest frame to each step, as RGB."""
-        for number in nearest(self.stamps_ns, episode.stamps_ns):
-            image = resized_rgb(self._clip.jpeg(self._whole[number]), self.size_px)
-            assert image is not None
-            yield image
+    def during(self, episode: Episode) -> list[int]:
+        """The nearest frame to each step."""
+        return [self._whole[number] for number in nearest(self.stamps_ns, episode.stamps_ns)]
+
+    def rgb(self, frame: int) -> Image:
+        image = resized_rgb(self._clip.jpeg(frame), self.size_px)
+        assert image is not None
+        return image
 
 
 @dataclass(frozen=True)

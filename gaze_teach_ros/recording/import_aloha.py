@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from gaze_teach_ros import topics
 from gaze_teach_ros.control.arms import ARM_JOINTS, SIDES, GripperRange, follower
 from gaze_teach_ros.errors import GazeTeachError
+from gaze_teach_ros.parallel import on_all_cores
 from gaze_teach_ros.recording import messages
 from gaze_teach_ros.recording.bag import Record
 from gaze_teach_ros.recording.mcap_writer import write_bag
@@ -34,6 +35,15 @@ def find_episodes(path: Path, out: Path) -> dict[Path, Path]:
         if bag.exists():
             raise GazeTeachError(f"{bag} exists already, and is kept: choose another --out")
     return bags
+
+
+def import_episodes(bags: dict[Path, Path], gripper: GripperRange, rate_hz: float) -> Iterator[int]:
+    """Each one's number of steps, in order."""
+    return on_all_cores(_import_job, [(*pair, gripper, rate_hz) for pair in bags.items()])
+
+
+def _import_job(job: tuple[Path, Path, GripperRange, float]) -> int:
+    return import_episode(*job)
 
 
 def import_episode(path: Path, bag: Path, gripper: GripperRange, rate_hz: float = 50.0) -> int:

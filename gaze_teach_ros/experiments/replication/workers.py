@@ -14,9 +14,9 @@ from importlib.util import find_spec
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 
-from gaze_teach_ros.annotation.parallel import begin_worker, usable_cores
 from gaze_teach_ros.errors import GazeTeachError
 from gaze_teach_ros.files import write_atomically
+from gaze_teach_ros.parallel import begin_worker, usable_cores
 
 _FOLDER = "steps"
 
