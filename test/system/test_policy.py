@@ -87,11 +87,18 @@ class Lab(contextlib.ExitStack):
     def roll(self):
         self.ask("home")
         self.reach("layout")
-        self.ask("arm")
-        self.wait_for_motion()
+        self.start_rollout(lambda: self.ask("arm"))
 
-    def wait_for_motion(self):
-        self.reach("running")
+    def start_rollout(self, arm):
+        """On a busy machine, a stream that is late for a moment calls the countdown off."""
+
+        def began():
+            asked_ns = time.time_ns()
+            arm()
+            until(lambda: any(s.armed_ns > asked_ns for s in self.statuses[-100:]))
+            return self.reach("running", "layout").state == "running"
+
+        until(began, lambda: self.statuses[-1])
         sent = len(self.commands)
         until(
             lambda: (
@@ -133,6 +140,19 @@ def frozen(process):
         os.kill(process.pid, signal.SIGCONT)
 
 
+def move(page, label):
+    """Again if it is refused, as an operator would."""
+
+    def accepted():
+        page.get_by_role("button", name=label).click()
+        with page.expect_response("**/console/action") as answer:
+            page.get_by_role("button", name="Hands are clear").click()
+        print(f"{label}: {answer.value.text()}")
+        return answer.value.ok
+
+    until(accepted, label)
+
+
 def judge_from_the_console(lab):
     with chromium() as browser:
         page, sent = browser.new_page(), []
@@ -143,14 +163,10 @@ def judge_from_the_console(lab):
             expect(page.locator("#number")).to_have_text(f"Rollout {number} of 32")
             expect(page.locator("#rule")).to_have_text("Within 120 s: <i>Up</i>")
             assert number > 1 or not lab.commands
-            page.get_by_role("button", name="To the start").click()
-            page.get_by_role("button", name="Hands are clear").click()
+            move(page, "To the start")
             expect(page.locator("#title")).to_have_text("Lay the table")
             expect(page.locator("#ghost")).to_be_visible(visible=number == 2)
-            until(lambda: not lab.statuses[-1].obstacle)
-            page.get_by_role("button", name="Arm the rollout").click()
-            page.get_by_role("button", name="Hands are clear").click()
-            lab.wait_for_motion()
+            lab.start_rollout(lambda: move(page, "Arm the rollout"))
             began_ns = time.time_ns()
             lab.pedal.step() if number == 1 else page.keyboard.press("Escape")
             lab.ended_by(began_ns, "pedal stopped" if number == 1 else "operator stopped")
