@@ -24,13 +24,14 @@ def write_mp4(path: Path, takes: Iterable[Take]) -> None:
     reformatter, time_ms = VideoReformatter(), -_FRAME_MS
     with replacing(path) as partial, av.open(partial, "w", format="mp4") as video:
         stream = video.add_stream("libx264", rate=25, options={"preset": "superfast", "crf": "24"})
-        stream.codec_context.time_base = _MS
+        codec = stream.codec_context
+        codec.time_base = _MS
         for step_ms, bgr in chain.from_iterable(map(_with_steps, takes)):
             if time_ms < 0:
-                stream.height, stream.width = bgr.shape[:2]
+                codec.height, codec.width = bgr.shape[:2]
             time_ms += step_ms
             frame = av.VideoFrame.from_ndarray(bgr, format="bgr24")
-            frame = reformatter.reformat(frame, stream.width, stream.height, "yuv420p")
+            frame = reformatter.reformat(frame, codec.width, codec.height, "yuv420p")
             frame.pts, frame.time_base = time_ms, _MS
             video.mux(stream.encode(frame))
         if time_ms < 0:

@@ -114,7 +114,8 @@ def _write_video(path: Path, each: Exported, camera: str) -> _Table:
     with av.open(str(path), "w") as container:
         options = {"g": "2", "crf": "20", "preset": "veryfast"}
         stream = container.add_stream("libx264", each.rate_hz, options)
-        (stream.width, stream.height), stream.pix_fmt = video.size_px, "yuv420p"
+        codec = stream.codec_context
+        (codec.width, codec.height), codec.pix_fmt = video.size_px, "yuv420p"
         for rgb in map(video.rgb, video.during(each.episode)):
             frame = av.VideoFrame.from_ndarray(rgb, format="rgb24")
             container.mux(stream.encode(reformatter.reformat(frame, format="yuv420p", threads=1)))

@@ -67,7 +67,7 @@ class CardRecording:
         try:
             with av.open(str(self.video_file)) as container:
                 stream = container.streams.video[0]
-                stream.thread_type = "AUTO"
+                stream.codec_context.thread_type = "AUTO"
                 last = stream.index_entries[-1]
                 if last.pos + last.size > self.video_file.stat().st_size:
                     raise _damaged(self.video_file)
