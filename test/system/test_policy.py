@@ -93,6 +93,7 @@ class Lab(contextlib.ExitStack):
         """On a busy machine, a stream that is late for a moment calls the countdown off."""
 
         def began():
+            until(lambda: not self.statuses[-1].obstacle, lambda: self.statuses[-1])
             asked_ns = time.time_ns()
             arm()
             until(lambda: any(s.armed_ns > asked_ns for s in self.statuses[-100:]))
